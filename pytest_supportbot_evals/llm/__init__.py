@@ -1,0 +1,1 @@
+"""The one model client. Nothing here imports pytest."""

@@ -1,0 +1,1 @@
+"""Cassettes, and the hooks that route a row's traffic through them."""

@@ -1,0 +1,1 @@
+"""Views of a run record. They format figures and compute none."""

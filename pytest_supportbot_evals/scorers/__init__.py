@@ -1,0 +1,1 @@
+"""Scorers grade one answer and return a `Score`."""

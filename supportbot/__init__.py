@@ -1,0 +1,1 @@
+"""The deliberately imperfect bots that the demo suites test."""
