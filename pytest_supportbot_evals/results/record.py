@@ -74,7 +74,7 @@ class Forecast(TypedDict):
     """Probabilities against the truth. A yes-or-no one has the single key "true"."""
 
     name: str
-    probabilities: dict[str, float]
+    probabilities: dict[str, float]  # empty: not answered
     truth: str  # an option, or "true" or "false"
 
 
@@ -164,6 +164,111 @@ class Totals(Counts, Usage):
     pass
 
 
+class Rate(TypedDict):
+    """`passed` of `cases`, with a 95% Wilson interval that counts rows and not repeats."""
+
+    passed: int
+    cases: int
+    pass_rate: float | None
+    interval: Interval | None
+
+
+class MetricResult(TypedDict):
+    value: float  # the rows' values, added up as `summary` says
+    summary: MetricSummary
+    mean: float
+    sum: float
+    count: int  # cases that gave a value, which an errored one may not have
+
+
+class Mistake(TypedDict):
+    expected: str
+    actual: str
+    count: int
+
+
+class Confusion(TypedDict):
+    """Expected against actual labels. A field with many labels has no grid, only `mistakes`."""
+
+    field: str  # "" for a bare value
+    cases: int
+    correct: int
+    classes: int  # distinct expected labels
+    labels: list[str]  # of the grid's lines and columns; "(other)" gathers rare stray answers
+    counts: list[list[int]]  # [expected][actual]
+    mistakes: list[Mistake]  # the most frequent, largest first
+
+
+class BrierResult(TypedDict):
+    """Lower is better: 0 to 1 for yes or no, and 0 to 2 for a choice."""
+
+    kind: Literal["yes_no", "choice"]
+    brier: float
+    base_rate_brier: float  # of always giving each answer its share of these rows
+    count: int  # forecasts made
+    unanswered: int  # left out of both figures
+
+
+class AgreementStats(TypedDict):
+    """Verdicts against labels, where positive is pass. With repeats, intervals count rows."""
+
+    cases: int  # with a verdict: tp + fn + fp + tn
+    errors: int  # with none, and so in no figure here
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+    agreement: float | None
+    agreement_interval: Interval | None
+    tpr: float | None
+    tpr_interval: Interval | None
+    tnr: float | None
+    tnr_interval: Interval | None
+    kappa: float | None
+    kappa_interval: Interval | None
+    cost: float | None
+    disputed: list[str]  # ids of rows where verdict and label differ
+
+
+class JuryDifference(TypedDict):
+    """The jury's agreement less one juror's, on the rows where both gave a verdict."""
+
+    rows: int
+    jury_only: int  # rows that the jury got right more often than the juror
+    juror_only: int
+    difference: float | None
+    interval: Interval | None
+    p_value: float  # exact, two-sided
+
+
+class JurorCalibration(AgreementStats):
+    model: str
+    jury_difference: JuryDifference | None  # None for a judge who sits alone
+
+
+class Calibration(AgreementStats):
+    """The top-level figures are the jury's, or the only judge's."""
+
+    jury: list[str]  # empty when the verdicts were bare bools
+    prompt_digest: str | None  # None as well when the rows used several prompts or juries
+    rows_labelled_pass: int  # repeats counted once
+    rows_labelled_fail: int
+    jurors: list[JurorCalibration]
+    notes: list[str]  # sentences to show: jury against jurors, errors, a class with no rows
+
+
+class JudgedRate(Rate):
+    """How often one judge prompt said pass, and that rate corrected for the judge's mistakes."""
+
+    jury: list[str]
+    rubric: str
+    prompt_digest: str
+    calibrated_by: str | None  # the name of the calibration suite
+    corrected_rate: float | None
+    corrected_interval: Interval | None
+    declined: str | None  # why there is no corrected rate, as a phrase
+
+
 class SuiteResult(SuiteSpec, Counts, Usage):
     """One suite on one model and variant."""
 
@@ -181,13 +286,21 @@ class SuiteResult(SuiteSpec, Counts, Usage):
     fixed: list[str]
     latency_p50: float | None
     latency_p90: float | None
-    calibration: dict[str, Any] | None
+    cost_per_correct: float | None  # the application's cost; None if any of it is unknown
+    tags: dict[str, Rate]  # most rows first
+    metrics: dict[str, MetricResult]
+    confusion: list[Confusion]
+    brier: dict[str, BrierResult]  # by forecast name
+    calibration: Calibration | None
+    judged: list[JudgedRate]  # one for each jury and prompt, most cases first
 
 
 class Problem(TypedDict):
     """One reason why the run is red."""
 
-    kind: Literal["misses", "errors", "floor", "paired", "skipped", "incomplete", "stopped", "other"]
+    kind: Literal[
+        "misses", "errors", "floor", "paired", "skipped", "incomplete", "stopped", "other"
+    ]
     test: str | None
     message: str
 
