@@ -1,0 +1,118 @@
+"""The words and figures that every output shares, so that no two put one fact differently."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..results.record import Counts, Interval, Mode, RunRecord, SuiteResult, Usage
+
+CUT_MARK = "…"
+MODE_LABELS = {
+    "replay": "DEMO MODE (cached)",
+    "record": "RECORD (live where not cached)",
+    "rerecord": "RERECORD (live)",
+    "live": "LIVE",
+}
+COST_SOURCES = {
+    "provider": "provider's figure",
+    "assumed": "assumed prices",
+    "table": "price table",
+}
+
+
+def mode_label(mode: Mode) -> str:
+    return MODE_LABELS[mode]
+
+
+def verdict(record: RunRecord) -> str:
+    return "PASSED" if record["gate"]["passed"] else "FAILED"
+
+
+def setup_label(model: str | None, variant: str | None) -> str:
+    """What sets one result of a suite apart from another: "gpt-4o-mini, v2"."""
+    return ", ".join(part for part in (model, variant) if part)
+
+
+def suite_label(suite: SuiteResult) -> str:
+    setup = setup_label(suite["model"], suite["variant"])
+    return f"{suite['name']} [{setup}]" if setup else suite["name"]
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def points(rate: float) -> str:
+    """A rate out of 100. Only all is 100.0, and only none is 0.0."""
+    return f"{min(max(rate * 100, 0.1), 99.9) if 0 < rate < 1 else rate * 100:.1f}"
+
+
+def percent(rate: float | None) -> str:
+    return "n/a" if rate is None else f"{points(rate)}%"
+
+
+def interval_text(interval: Interval | None) -> str:
+    return f"[{interval[0] * 100:.1f}, {interval[1] * 100:.1f}]" if interval else ""
+
+
+def count_text(counts: Counts) -> str:
+    return f"{counts['passed']}/{counts['cases']}"
+
+
+def rate_text(suite: SuiteResult) -> str:
+    """The count, the rate and its 95% interval: "45/50 90.0% [78.6, 95.7]"."""
+    rate = percent(suite["pass_rate"])
+    return f"{count_text(suite)} {rate} {interval_text(suite['interval'])}".rstrip()
+
+
+def money(amount: float | None) -> str:
+    """Cents from a dollar up, and three significant digits below it."""
+    if amount is None:
+        return "unknown"
+    if amount == 0:
+        return "$0"
+    first_digit = int(f"{amount:.2e}".partition("e")[2])
+    whole, _, fraction = f"{amount:,.{max(2, 2 - first_digit)}f}".partition(".")
+    return f"${whole}.{fraction.rstrip('0'):0<2}"
+
+
+def cost_note(usage: Usage, judge: bool = False) -> str:
+    """What a reader must know about a cost: whether it is partial, and where its prices are from."""
+    if not usage["judge_cost" if judge else "cost"]:
+        sources = ""
+    else:
+        sources = " and ".join(COST_SOURCES[source] for source in usage["cost_sources"])
+    unpriced = usage["unpriced_judge_calls" if judge else "unpriced_calls"]
+    if unpriced and usage["judge_cost" if judge else "cost"] is not None:
+        return f"partial: {counted(unpriced, 'call')} unpriced; {sources}".rstrip("; ")
+    return sources
+
+
+def cost_text(usage: Usage, judge: bool = False) -> str:
+    """As in "$0.006 (assumed prices)", "$0.01 (partial: 2 calls unpriced; ...)" or "unknown"."""
+    amount = money(usage["judge_cost" if judge else "cost"])
+    note = cost_note(usage, judge)
+    return f"{amount} ({note})" if note else amount
+
+
+def seconds_text(value: float | None) -> str:
+    if value is None:
+        return "n/a"
+    if value < 0.9995:
+        return f"{value * 1000:.0f} ms"
+    return f"{value:.2f} s" if value < 10 else f"{value:,.1f} s"
+
+
+def number_text(value: float | None) -> str:
+    if value is None:
+        return "n/a"
+    return f"{value:,.0f}" if value == int(value) or abs(value) >= 1000 else f"{value:.3g}"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """At most `limit` characters, none of which can move a cursor or begin a line."""
+    shown = text[: limit + 1]
+    if not shown.isprintable():
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
+    return shown if len(shown) <= limit else shown[: limit - 1] + CUT_MARK
