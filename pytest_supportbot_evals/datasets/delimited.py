@@ -1,0 +1,76 @@
+"""CSV and TSV. The delimiter is the one under which the header appears, whatever the suffix."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from .grid import HEADER_SEARCH, Header, Line, find_header, table_rows, without_blanks
+from .rows import MAX_BYTES, BadData, RawRow, Wanted, collected
+
+DELIMITERS = ",;\t|"
+NO_DELIMITER = "\uffff"
+SEARCHED_CHARACTERS = 200_000
+TEXT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class BrokenQuotes(BadData):
+    pass
+
+
+def delimited_rows(text: str, wanted: Wanted) -> list[RawRow]:
+    previous_limit = csv.field_size_limit(MAX_BYTES)
+    try:
+        header, style = _layout(text[:SEARCHED_CHARACTERS], wanted)
+        try:
+            return collected(table_rows(_lines(text, strict=True, **style), header, wanted))
+        except BrokenQuotes:
+            if style["delimiter"] != "\t" or '""' in text:
+                raise
+        # Google Sheets and scripts write TSV with no quoting, so a quote is only a character.
+        return collected(table_rows(_lines(text, quoting=csv.QUOTE_NONE, **style), header, wanted))
+    finally:
+        csv.field_size_limit(previous_limit)
+
+
+def _layout(start: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
+    def header_with(**style: Any) -> Header:
+        top: list[Line] = []
+        with suppress(BrokenQuotes):
+            top.extend(islice(_lines(start, **style), HEADER_SEARCH))
+        return find_header(top, wanted)
+
+    header, delimiter = max(
+        ((header_with(delimiter=mark, skipinitialspace=True), mark) for mark in DELIMITERS),
+        key=lambda candidate: candidate[0],
+    )
+    if len(header.cells) <= 1:
+        delimiter = NO_DELIMITER
+    # Spaces after a delimiter are layout if the header has them too, and otherwise content.
+    spaced = f"{delimiter} " in start.split("\n", header.line)[header.line - 1]
+    style = {"delimiter": delimiter, "skipinitialspace": spaced}
+    return header_with(**style), style
+
+
+def _lines(text: str, **style: Any) -> Iterator[Line]:
+    def numbered() -> Iterator[Line]:
+        reader = csv.reader((match[0] for match in TEXT_LINE.finditer(text)), **style)
+        line = 1
+        try:
+            for cells in reader:
+                if cells and cells[0].startswith("<<<<<<< ") and "\n=======\n" in text:
+                    raise BadData("there is an unresolved merge conflict. Resolve it.", line)
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error:
+            raise BrokenQuotes(
+                "a quote that opens a cell is not closed at the cell's end. Put quotes around "
+                'the whole cell and double those inside it: "a ""quoted"" word".',
+                line,
+            ) from None
+
+    return without_blanks(numbered())

@@ -1,0 +1,59 @@
+"""Opens a file and hands it to the reader of its format."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from .delimited import delimited_rows
+from .json_rows import json_rows
+from .rows import MAX_BYTES, BadData, RawRow, Wanted, collected, too_large
+
+TABLES = (".csv", ".tsv", ".xlsx")
+JSON = (".jsonl", ".ndjson", ".json")
+YAML = (".yaml", ".yml")
+
+
+def read_rows(path: Path, wanted: Wanted, suffixes: tuple[str, ...]) -> list[RawRow]:
+    suffix = path.suffix.lower()
+    try:
+        size = path.stat().st_size
+        if not path.is_file():
+            raise BadData("it is not a file. Give the path of one file.")
+        if suffix not in suffixes:
+            raise BadData(f"this kind of file is not read. Save it as {', '.join(suffixes)}.")
+        if size > MAX_BYTES:
+            raise too_large("is larger")
+        if suffix == ".xlsx":
+            from .workbook import workbook_rows
+
+            return workbook_rows(path, wanted)
+        text = _text(path)
+    except OSError as problem:
+        raise BadData(f"it cannot be read ({problem.strerror}). Check the path {path}") from None
+    if suffix in YAML:
+        from .yaml_rows import yaml_rows
+
+        return collected(yaml_rows(text))
+    return collected(json_rows(text)) if suffix in JSON else delimited_rows(text, wanted)
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in TABLES
+
+
+def line_unit(path: Path) -> str:
+    return "row" if path.suffix.lower() == ".xlsx" else "line"
+
+
+def _text(path: Path) -> str:
+    """UTF-8, or the UTF-16 that Excel and Notepad call Unicode, with any line ends as \\n."""
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.read(4))
+    try:
+        return path.read_text(encoding)
+    except UnicodeDecodeError as problem:
+        raise BadData(
+            'the text is not UTF-8. Save the file with the UTF-8 encoding ("CSV UTF-8" in Excel).',
+            problem.object.count(b"\n", 0, problem.start) + 1,
+        ) from None

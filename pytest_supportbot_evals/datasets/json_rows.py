@@ -1,0 +1,110 @@
+"""JSON and JSON Lines, read a row at a time so that each row knows its line."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from .rows import LIST_KEYS, BadData, RawRow, listed, too_deep
+
+GAP = re.compile(r"(?:[\s,\ufeff]++|//[^\n]*+)*+")  # what people leave between rows
+COLON = re.compile(r"\s*:\s*")
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise BadData(f"the key {listed([key])} is given twice. Keep one.")
+    return value
+
+
+DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+
+
+def json_rows(text: str) -> Iterator[RawRow]:
+    """Objects one after another, a list of them, or one object that holds such a list."""
+    cursor = _Cursor(text)
+    if cursor.peek() == "[":
+        yield from cursor.items()
+        if cursor.peek():
+            raise BadData("more follows the list of rows. A row is an object: {...}.", cursor.line)
+    elif cursor.peek():
+        first = cursor.row()
+        if not cursor.peek() and (key := list_key(first[1])):
+            yield from _Cursor(text).member(key).items()
+            return
+        yield first
+        while cursor.peek():
+            yield cursor.row()
+
+
+def list_key(document: Any) -> str | None:
+    """The key that holds the rows, if this is a wrapper and not itself a row."""
+    if not isinstance(document, dict) or "input" in document:
+        return None
+    keys = [key for key in LIST_KEYS if isinstance(document.get(key), list)]
+    return keys[0] if len(keys) == 1 else None
+
+
+class _Cursor:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.at = 0
+        self.line = 1
+
+    def move(self, to: int) -> None:
+        self.line += self.text.count("\n", self.at, to)
+        self.at = to
+
+    def skip(self, pattern: re.Pattern[str]) -> None:
+        if match := pattern.match(self.text, self.at):
+            self.move(match.end())
+
+    def peek(self) -> str:
+        self.skip(GAP)
+        return self.text[self.at : self.at + 1]
+
+    def row(self) -> RawRow:
+        line = self.line
+        try:
+            value, end = DECODER.raw_decode(self.text, self.at)
+        except json.JSONDecodeError as problem:
+            raise BadData(self.syntax_advice(problem), line) from None
+        except RecursionError:
+            raise too_deep(line) from None
+        except (BadData, ValueError) as problem:  # ValueError: a number of thousands of digits
+            raise BadData(str(problem), line) from None
+        self.move(end)
+        return line, value
+
+    def syntax_advice(self, problem: json.JSONDecodeError) -> str:
+        if self.text.startswith("<<<<<<<", problem.pos):
+            return "there is an unresolved merge conflict. Resolve it."
+        return (
+            f"the row is not valid JSON ({problem.msg.removesuffix(' at')} at line "
+            f"{problem.lineno}, column {problem.colno}). Check its quotes, commas and brackets."
+        )
+
+    def items(self) -> Iterator[RawRow]:
+        self.move(self.at + 1)
+        while (ahead := self.peek()) != "]":
+            if not ahead:
+                raise BadData("the list of rows is never closed. Is the file cut off?", self.line)
+            yield self.row()
+        self.move(self.at + 1)
+
+    def member(self, key: str) -> _Cursor:
+        """Move to a value of the top-level object, which is known to be valid."""
+        self.peek()
+        self.move(self.at + 1)
+        while True:
+            self.peek()
+            _, name = self.row()
+            self.skip(COLON)
+            if name == key:
+                return self
+            self.row()

@@ -1,0 +1,108 @@
+"""What every reader is asked for and gives back, and the limits that all of them keep."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..errors import DatasetError
+from ..plain import MAX_DEPTH
+
+MAX_BYTES = 256 * 1024 * 1024
+MAX_ROWS = 250_000
+BYTES_PER_VALUE = 8  # what even an empty value costs once it is in memory
+LIST_KEYS = ("cases", "rows", "data", "examples", "items", "tests")  # as in {"cases": [...]}
+
+RawRow = tuple[int, Any]  # the line that it starts on, and its content
+
+
+class Wanted(NamedTuple):
+    """Column keys by which a table's header is told from a title above it."""
+
+    required: tuple[str, ...]
+    usual: tuple[str, ...] = ()
+    never_cut: tuple[str, ...] = ()  # a line that ends before one of these is broken
+
+
+class BadData(Exception):
+    """Raised by code that knows the cause, and perhaps the line, but not the file's name."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+    def within(self, name: str, unit: str) -> DatasetError:
+        place = name if self.line is None else f"{name}, {unit} {self.line}"
+        return DatasetError(f"{place}: {self}")
+
+
+class MissingColumns(BadData):
+    def __init__(self, missing: Iterable[str], found: Iterable[Any], line: int | None) -> None:
+        super().__init__(
+            f"there is no column {listed(missing)}. Columns found: {listed(found) or 'none'}. "
+            "Add or rename the column.",
+            line,
+        )
+
+
+class ExpandedSize:
+    """Holds a file to the size limit as it is once aliases and shared strings are filled in."""
+
+    def __init__(self) -> None:
+        self.bytes = 0
+
+    def add(self, size: int, line: int | None = None) -> None:
+        self.bytes += size
+        if self.bytes > MAX_BYTES:
+            raise too_large("expands to more", line)
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: Any) -> str:
+    """`Order ID`, `order-id` and `order_id` are one column."""
+    text = unicodedata.normalize("NFKC", str(name)).casefold()
+    return "_".join(re.findall(r"[^\s\-\ufeff\u200b]+", text))
+
+
+def listed(names: Iterable[Any], most: int = 30) -> str:
+    shown = [f"`{shortened(str(name).strip())}`" for name in names]
+    more = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def shortened(text: str) -> str:
+    """Safe to quote in a message of one line."""
+    return repr(text[:60])[1:-1] + ("..." if len(text) > 60 else "")
+
+
+def collected(rows: Iterable[RawRow]) -> list[RawRow]:
+    kept: list[RawRow] = []
+    for row in rows:
+        if len(kept) == MAX_ROWS:
+            raise too_many_rows()
+        kept.append(row)
+    return kept
+
+
+def too_many_rows() -> BadData:
+    return BadData(f"it has more than the limit of {MAX_ROWS:,} rows. Split it into several.")
+
+
+def too_large(verb: str, line: int | None = None) -> BadData:
+    return BadData(f"it {verb} than the limit of 256 MB. Split it into several files.", line)
+
+
+def too_deep(line: int | None = None) -> BadData:
+    return BadData(f"a value is nested deeper than the limit of {MAX_DEPTH}. Flatten it.", line)
+
+
+def check_depth(value: Any, depth: int = 0) -> None:
+    """`value` is a row, or a part of one."""
+    if depth > MAX_DEPTH:
+        raise too_deep()
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, (dict, list, tuple)):
+            check_depth(item, depth + 1)

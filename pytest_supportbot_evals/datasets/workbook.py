@@ -1,0 +1,107 @@
+"""Excel workbooks. Every cell becomes text, as it would in a CSV file."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from datetime import datetime, time
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+
+from .grid import HEADER_SEARCH, Line, find_header, table_rows, without_blanks
+from .rows import BYTES_PER_VALUE, BadData, ExpandedSize, RawRow, Wanted, collected, listed
+
+LAST_SHEET_ROW = 1_048_576
+
+
+def workbook_rows(path: Path, wanted: Wanted) -> list[RawRow]:
+    """Read the one visible sheet that has the wanted columns."""
+    try:
+        with ExitStack() as stack, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and drop-down lists, which we never read
+            with ZipFile(path) as archive:  # zipfile never unpacks more than a member declares
+                ExpandedSize().add(sum(member.file_size for member in archive.infolist()))
+            return _Workbook(path, stack).rows(wanted)
+    except (BadData, MemoryError, PermissionError):
+        raise
+    except Exception as problem:  # openpyxl has no error type of its own for a damaged file
+        raise BadData(
+            f"it cannot be read as an xlsx workbook ({type(problem).__name__}). Open it in a "
+            "spreadsheet program and save it again as .xlsx, without a password."
+        ) from None
+
+
+class _Workbook:
+    def __init__(self, path: Path, stack: ExitStack) -> None:
+        @cache
+        def book(results: bool) -> Any:
+            file = stack.enter_context(path.open("rb"))
+            opened = load_workbook(file, read_only=True, data_only=results, keep_links=False)
+            return stack.enter_context(closing(opened))
+
+        self.book = book
+
+    def rows(self, wanted: Wanted) -> list[RawRow]:
+        headers = {
+            sheet.title: find_header(list(islice(self.lines(sheet.title), HEADER_SEARCH)), wanted)
+            for sheet in self.book(False).worksheets
+            if sheet.sheet_state == "visible"
+        }
+        title = max(headers, key=lambda title: headers[title])
+        header = headers[title]
+        rivals = [name for name, other in headers.items() if other[:2] == header[:2]]
+        if header.complete and len(rivals) > 1:
+            raise BadData(f"the sheets {listed(rivals)} all hold rows. Hide all but one of them.")
+        width = len(header.cells)
+        lines = ((n, cells[:width] + [""] * (width - len(cells))) for n, cells in self.lines(title))
+        return collected(table_rows(without_blanks(lines), header, wanted))
+
+    def lines(self, title: str) -> Iterator[Line]:
+        return without_blanks(self.all_lines(title))
+
+    def all_lines(self, title: str) -> Iterator[Line]:
+        size = ExpandedSize()
+        results: Iterator[tuple[int, Any]] | None = None  # a second reading, only for formulas
+        for line, cells in self.cells(title, results=False):
+            size.add(BYTES_PER_VALUE * len(cells), line)
+            if formulas := [index for index, cell in enumerate(cells) if cell.data_type == "f"]:
+                results = results or self.cells(title, results=True)
+                cells = next(found for number, found in results if number == line)
+                for cell in (cells[index] for index in formulas):
+                    if cell.value is None and cell.data_type != "str":
+                        raise BadData(
+                            f"cell {cell.coordinate} is a formula with no saved result. Open the "
+                            "workbook in a spreadsheet program and save it.",
+                            line,
+                        )
+            texts = [_text(cell) for cell in cells]
+            size.add(sum(map(len, texts)), line)
+            yield line, texts
+
+    def cells(self, title: str, *, results: bool) -> Iterator[tuple[int, Any]]:
+        sheet = self.book(results)[title]
+        sheet.reset_dimensions()  # some programs declare too small a range, and rows would be lost
+        return islice(enumerate(sheet.iter_rows(), start=1), LAST_SHEET_ROW)
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value.replace("_x000D_", "\r").replace("\r\n", "\n").replace("\r", "\n")
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        digits = str(value) if isinstance(value, int) else f"{value:.15g}"  # Excel's precision
+        padded = digits.isdigit() and set(cell.number_format) == {"0"}  # 7 shown as 007
+        return digits.zfill(len(cell.number_format)) if padded else digits
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return str(value)
