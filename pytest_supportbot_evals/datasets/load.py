@@ -61,7 +61,9 @@ def load_cases(
 
 class _CaseMaker:
     def __init__(self, source: object, columns: Mapping[str, str], schema: Any) -> None:
-        if not isinstance(columns, Mapping) or not all(isinstance(c, str) for c in columns.values()):
+        if not isinstance(columns, Mapping) or not all(
+            isinstance(c, str) for c in columns.values()
+        ):
             raise BadData('`columns` maps names to headers, as in {"input": "text"}.')
         self.from_file = isinstance(source, Path)
         self.from_table = isinstance(source, Path) and is_table(source)

@@ -11,11 +11,13 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict  # pydantic cannot validate typing's own before 3.12
 
 FORMAT = 1
+OTHER_LABEL = "(other)"  # an answer that is no label, such as free text
 
 Mode = Literal["replay", "record", "rerecord", "live"]
 Outcome = Literal["pass", "miss", "error", "skipped"]
 CostSource = Literal["provider", "assumed", "table"]  # assumed: the user's eval_prices
 MetricSummary = Literal["mean", "sum", "p90"]
+StepStatus = Literal["match", "equivalent", "missing", "extra", "ignored", "wrong", "forbidden"]
 Interval = list[float]
 
 
@@ -67,7 +69,7 @@ class AlignedStep(TypedDict):
 
     expected: dict[str, Any] | None
     actual: dict[str, Any] | None
-    status: Literal["match", "equivalent", "missing", "extra", "ignored", "wrong", "forbidden"]
+    status: StepStatus
 
 
 class Forecast(TypedDict):
@@ -263,6 +265,7 @@ class JudgedRate(Rate):
     jury: list[str]
     rubric: str
     prompt_digest: str
+    unjudged: int  # cases that ended before this judge was asked; errors are in `cases` instead
     calibrated_by: str | None  # the name of the calibration suite
     corrected_rate: float | None
     corrected_interval: Interval | None

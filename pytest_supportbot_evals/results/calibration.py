@@ -1,0 +1,243 @@
+"""How well a judge agrees with labels, and what that says of the rates that it gives."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from math import fsum
+from typing import NamedTuple
+
+from .record import (
+    Agreement,
+    AgreementStats,
+    Calibration,
+    CaseResult,
+    JudgedRate,
+    Judgement,
+    JurorCalibration,
+    JuryDifference,
+)
+from .statistics import (
+    Correction,
+    Table,
+    corrected_rate,
+    kappa,
+    kappa_interval,
+    paired_difference,
+    rate_interval,
+    share,
+    two_sided_p_value,
+)
+
+MAX_JUDGED_RATES = 8
+
+Prompt = tuple[tuple[str, ...], str]  # the jury and the prompt's digest
+Tables = dict[Prompt, tuple[str, Table]]  # with the name of the suite that calibrated it
+
+
+class Graded(NamedTuple):
+    row: str
+    label: bool
+    verdict: bool | None
+    costs: list[float | None]
+
+
+def calibration(cases: list[CaseResult]) -> Calibration | None:
+    """None for a suite that never called `agrees`."""
+    agreements = _agreements(cases)
+    if not agreements:
+        return None
+    lost = sum(case["outcome"] == "error" and not _agreements([case]) for case in cases)
+    judgements = [found["judgement"] for _, found in agreements if "judgement" in found]
+    models = list(dict.fromkeys(model for found in judgements for model in found["jury"]))
+    digests = [digest for _, digest in set(map(_prompt, judgements))]
+    jury = [_graded(row, found) for row, found in agreements]
+    jurors: list[JurorCalibration] = []
+    for model in models:
+        seated = [(row, a) for row, a in agreements if model in _jury(a)]
+        own = [_graded(row, found, model) for row, found in seated]
+        together = [_graded(row, found) for row, found in seated]
+        difference = _difference(together, own) if len(models) > 1 else None
+        jurors.append({"model": model, **_stats(own, lost), "jury_difference": difference})
+    result: Calibration = {
+        **_stats(jury, lost),
+        "jury": models,
+        "prompt_digest": digests[0] if len(digests) == 1 else None,
+        "rows_labelled_pass": _rows(jury, label=True),
+        "rows_labelled_fail": _rows(jury, label=False),
+        "jurors": jurors,
+        "notes": [],
+    }
+    result["notes"] = _notes(result)
+    return result
+
+
+def calibration_tables(suites: Iterable[list[CaseResult]]) -> Tables:
+    """For each jury and prompt, its largest calibration, with repeats counted as one row."""
+    tables: Tables = {}
+    for cases in suites:
+        by_prompt: defaultdict[Prompt, list[Graded]] = defaultdict(list)
+        for row, found in _agreements(cases):
+            if "judgement" in found:
+                by_prompt[_prompt(found["judgement"])].append(_graded(row, found))
+        for prompt, graded in by_prompt.items():
+            table = _table_by_rows(graded)
+            if prompt not in tables or sum(table) > sum(tables[prompt][1]):
+                tables[prompt] = cases[0]["suite"], table
+    return tables
+
+
+def judged_rates(cases: list[CaseResult], tables: Tables) -> list[JudgedRate]:
+    if _agreements(cases):
+        return []
+    by_prompt: defaultdict[Prompt, list[tuple[CaseResult, Judgement]]] = defaultdict(list)
+    for case in cases:
+        for score in case["scores"]:
+            if "judgement" in score:
+                by_prompt[_prompt(score["judgement"])].append((case, score["judgement"]))
+    prompts = sorted(by_prompt, key=lambda prompt: -len(by_prompt[prompt]))
+    if len(prompts) > MAX_JUDGED_RATES:  # a rubric for each row: only the shared ones have a rate
+        shared = (p for p in prompts if len({case["id"] for case, _ in by_prompt[p]}) > 1)
+        prompts = list(shared)[:MAX_JUDGED_RATES]
+    return [_judged_rate(cases, by_prompt[prompt], tables.get(prompt)) for prompt in prompts]
+
+
+def _judged_rate(
+    cases: list[CaseResult],
+    judged: list[tuple[CaseResult, Judgement]],
+    calibrated: tuple[str, Table] | None,
+) -> JudgedRate:
+    seen = {(case["id"], case["repeat"]) for case, _ in judged}
+    others = [case for case in cases if (case["id"], case["repeat"]) not in seen]
+    errors = [case["id"] for case in others if case["outcome"] == "error"]
+    passed = sum(judgement["verdict"] == "pass" for _, judgement in judged)
+    total = len(judged) + len(errors)
+    rows = len({row for row, _ in seen}.union(errors))
+    if not calibrated:
+        correction = Correction(declined="this run has no calibration of the same judge and rubric")
+    elif errors:
+        correction = Correction(declined=f"{len(errors)} of {total} cases have no verdict")
+    else:
+        correction = corrected_rate(passed * rows / total, rows, calibrated[1])
+    judgement = judged[0][1]
+    return {
+        "jury": judgement["jury"],
+        "rubric": judgement["rubric"],
+        "prompt_digest": judgement["prompt_digest"],
+        "passed": passed,
+        "cases": total,
+        "pass_rate": passed / total,
+        "interval": rate_interval(passed, total, rows),
+        "unjudged": len(others) - len(errors),
+        "calibrated_by": calibrated[0] if calibrated else None,
+        "corrected_rate": correction.rate,
+        "corrected_interval": correction.interval,
+        "declined": correction.declined,
+    }
+
+
+def _agreements(cases: list[CaseResult]) -> list[tuple[str, Agreement]]:
+    return [(c["id"], s["agreement"]) for c in cases for s in c["scores"] if "agreement" in s]
+
+
+def _prompt(judgement: Judgement) -> Prompt:
+    return tuple(sorted(judgement["jury"])), judgement["prompt_digest"]
+
+
+def _jury(agreement: Agreement) -> list[str]:
+    return agreement["judgement"]["jury"] if "judgement" in agreement else []
+
+
+def _graded(row: str, agreement: Agreement, juror: str | None = None) -> Graded:
+    votes = agreement["judgement"]["votes"] if "judgement" in agreement else []
+    verdict: bool | None = agreement["verdict"]
+    if juror is not None:
+        votes = [vote for vote in votes if vote["model"] == juror][:1]
+        verdict = votes[0]["verdict"] == "pass" if votes and votes[0]["verdict"] else None
+    return Graded(row, agreement["label"], verdict, [vote["cost"] for vote in votes])
+
+
+def _rows(graded: list[Graded], *, label: bool) -> int:
+    return len({item.row for item in graded if item.label == label and item.verdict is not None})
+
+
+def _cells(graded: list[Graded]) -> tuple[int, int, int, int]:
+    counts = Counter((item.label, item.verdict) for item in graded)
+    return counts[True, True], counts[True, False], counts[False, True], counts[False, False]
+
+
+def _table_by_rows(graded: list[Graded]) -> Table:
+    tp, fn, fp, tn = _cells(graded)
+    positive = share(_rows(graded, label=True), tp + fn) or 0.0
+    negative = share(_rows(graded, label=False), fp + tn) or 0.0
+    return Table(tp * positive, fn * positive, fp * negative, tn * negative)
+
+
+def _stats(graded: list[Graded], lost: int) -> AgreementStats:
+    tp, fn, fp, tn = _cells(graded)
+    total, table = tp + fn + fp + tn, Table(tp, fn, fp, tn)
+    decided = [item for item in graded if item.verdict is not None]
+    rows = len({item.row for item in decided})
+    costs = [cost for item in graded for cost in item.costs if cost is not None]
+    return {
+        "cases": total,
+        "errors": lost + len(graded) - total,
+        "tp": tp,
+        "fn": fn,
+        "fp": fp,
+        "tn": tn,
+        "agreement": share(tp + tn, total),
+        "agreement_interval": rate_interval(tp + tn, total, rows),
+        "tpr": share(tp, tp + fn),
+        "tpr_interval": rate_interval(tp, tp + fn, _rows(graded, label=True)),
+        "tnr": share(tn, tn + fp),
+        "tnr_interval": rate_interval(tn, tn + fp, _rows(graded, label=False)),
+        "kappa": kappa(table),
+        "kappa_interval": kappa_interval(Table(*(n * rows / (total or 1) for n in table))),
+        "cost": fsum(costs) if costs else None,
+        "disputed": list(dict.fromkeys(i.row for i in decided if i.verdict != i.label)),
+    }
+
+
+def _difference(jury: list[Graded], juror: list[Graded]) -> JuryDifference:
+    changes: Counter[str] = Counter()
+    tries: Counter[str] = Counter()
+    for together, alone in zip(jury, juror, strict=True):
+        if alone.verdict is not None:
+            changes[alone.row] += (together.verdict == alone.label) - (alone.verdict == alone.label)
+            tries[alone.row] += 1
+    gained = fsum(change / tries[row] for row, change in changes.items() if change > 0)
+    lost = fsum(-change / tries[row] for row, change in changes.items() if change < 0)
+    difference, interval = paired_difference(lost, gained, len(tries)) if tries else (None, None)
+    return {
+        "rows": len(tries),
+        "jury_only": sum(change > 0 for change in changes.values()),
+        "juror_only": sum(change < 0 for change in changes.values()),
+        "difference": difference,
+        "interval": interval,
+        "p_value": two_sided_p_value(list(changes.values())),
+    }
+
+
+def _notes(result: Calibration) -> list[str]:
+    notes = []
+    if errors := result["errors"]:
+        notes.append(
+            f"{errors} of {errors + result['cases']} cases have no verdict, "
+            "and are left out of these figures."
+        )
+    for label, rate in (("pass", "TPR"), ("fail", "TNR")):
+        if result["tpr" if label == "pass" else "tnr"] is None:
+            notes.append(f"No row is labelled {label}, so {rate} is unknown. Add such rows.")
+    for juror in result["jurors"]:
+        if (gap := juror["jury_difference"]) and gap["difference"] is not None:
+            conclusion = "" if gap["p_value"] <= 0.05 else ": not conclusive"
+            p = "p < 0.001" if gap["p_value"] < 0.001 else f"p = {gap['p_value']:.2g}"
+            notes.append(
+                f"The jury's agreement is {gap['difference'] * 100:+.0f} points against "
+                f"{juror['model']} alone (better on {gap['jury_only']} of {gap['rows']} rows, "
+                f"worse on {gap['juror_only']}, {p}{conclusion})."
+            )
+        if abstained := juror["errors"] - errors:
+            notes.append(f"{juror['model']} abstained on {abstained} of the jury's verdicts.")
+    return notes

@@ -1,0 +1,153 @@
+"""From the cases of a run to its totals and the figures of each suite."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from math import fsum
+
+from .calibration import calibration, calibration_tables, judged_rates
+from .predictions import brier_scores, confusions
+from .record import CaseResult, Counts, MetricResult, Rate, SuiteResult, SuiteSpec, Totals, Usage
+from .statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
+
+MAX_TAGS = 200
+
+
+def summarise(specs: list[SuiteSpec], cases: list[CaseResult]) -> tuple[Totals, list[SuiteResult]]:
+    """One result for each test, model and variant, in the order of first appearance."""
+    spec_of = {spec["test"]: spec for spec in specs}
+    groups: defaultdict[tuple[str, str | None, str | None], list[CaseResult]] = defaultdict(list)
+    for case in cases:
+        groups[case["test"], case["model"], case["variant"]].append(case)
+    suites = [_suite(spec_of[test], group) for (test, _, _), group in groups.items()]
+    tables = calibration_tables(groups.values())
+    for suite, group in zip(suites, groups.values(), strict=True):
+        suite["judged"] = judged_rates(_ran(group), tables)
+    return {**_counts(cases), **add_usage(cases)}, suites
+
+
+def add_usage(parts: Iterable[Usage]) -> Usage:
+    parts = list(parts)
+    calls = sum(part["calls"] for part in parts)
+    unpriced = sum(part["unpriced_calls"] for part in parts)
+    judge_calls = sum(part["judge_calls"] for part in parts)
+    unpriced_judge = sum(part["unpriced_judge_calls"] for part in parts)
+    return {
+        "calls": calls,
+        "cost": _cost([part["cost"] for part in parts], calls, unpriced),
+        "unpriced_calls": unpriced,
+        "judge_calls": judge_calls,
+        "judge_cost": _cost([part["judge_cost"] for part in parts], judge_calls, unpriced_judge),
+        "unpriced_judge_calls": unpriced_judge,
+        "cost_sources": sorted({source for part in parts for source in part["cost_sources"]}),
+        "input_tokens": _tokens([part["input_tokens"] for part in parts]),
+        "output_tokens": _tokens([part["output_tokens"] for part in parts]),
+    }
+
+
+def _cost(costs: list[float | None], calls: int, unpriced: int) -> float | None:
+    return None if 0 < calls <= unpriced else fsum(filter(None, costs))
+
+
+def _tokens(counts: list[int | None]) -> int | None:
+    return sum(filter(None, counts)) or (0 if counts and None not in counts else None)
+
+
+def _ran(cases: list[CaseResult]) -> list[CaseResult]:
+    return [case for case in cases if case["outcome"] != "skipped"]
+
+
+def _counts(cases: list[CaseResult]) -> Counts:
+    outcomes = Counter(case["outcome"] for case in cases)
+    return {
+        "cases": len(cases) - outcomes["skipped"],
+        "passed": outcomes["pass"],
+        "missed": outcomes["miss"],
+        "errors": outcomes["error"],
+        "skipped": outcomes["skipped"],
+    }
+
+
+def _suite(spec: SuiteSpec, group: list[CaseResult]) -> SuiteResult:
+    cases, counts, usage = _ran(group), _counts(group), add_usage(group)
+    tries = Counter(case["id"] for case in cases)
+    passes = Counter(case["id"] for case in cases if case["outcome"] == "pass")
+    misses = [case for case in cases if case["outcome"] == "miss"]
+    rows = [(passes.get(row, 0), count) for row, count in tries.items()]
+    accepted = _ids(case for case in cases if case["baseline"] == "miss")
+    latencies = sorted(case["latency"] for case in cases if case["latency"] is not None)
+    whole_cost = None if usage["unpriced_calls"] else usage["cost"]
+    return {
+        **spec,
+        "model": group[0]["model"],
+        "variant": group[0]["variant"],
+        **counts,
+        **usage,
+        "rows": len(rows),
+        "pass_rate": share(counts["passed"], len(cases)),
+        "interval": rate_interval(counts["passed"], len(cases), len(rows)),
+        "reasons": _reasons(misses),
+        "error_reasons": _reasons(case for case in cases if case["outcome"] == "error"),
+        "pass_hat_k": pass_hat_k(rows),
+        "pass_at_k": pass_at_k(rows),
+        "flaky": [row for row in _ids(misses) if row in passes],
+        "broken": _ids(case for case in misses if case["baseline"] == "pass"),
+        "fixed": [row for row in accepted if passes[row] == tries[row]],
+        "latency_p50": percentile(latencies, 0.5),
+        "latency_p90": percentile(latencies, 0.9),
+        "cost_per_correct": None if whole_cost is None else share(whole_cost, counts["passed"]),
+        "tags": _tag_rates(cases),
+        "metrics": _metrics(cases),
+        "confusion": confusions(cases),
+        "brier": brier_scores(cases),
+        "calibration": calibration(cases),
+        "judged": [],  # needs the whole run's calibrations
+    }
+
+
+def _ids(cases: Iterable[CaseResult]) -> list[str]:
+    return list(dict.fromkeys(case["id"] for case in cases))
+
+
+def _reasons(cases: Iterable[CaseResult]) -> dict[str, int]:
+    counts = Counter(case["reason"] or "no reason given" for case in cases)
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _tag_rates(cases: list[CaseResult]) -> dict[str, Rate]:
+    tagged: defaultdict[str, list[CaseResult]] = defaultdict(list)
+    for case in cases:
+        for tag in case["tags"]:
+            tagged[tag].append(case)
+    rates: dict[str, Rate] = {}
+    for tag in sorted(tagged, key=lambda tag: (-len(tagged[tag]), tag))[:MAX_TAGS]:
+        passed, total = _counts(tagged[tag])["passed"], len(tagged[tag])
+        rates[tag] = {
+            "passed": passed,
+            "cases": total,
+            "pass_rate": passed / total,
+            "interval": rate_interval(passed, total, len(_ids(tagged[tag]))),
+        }
+    return rates
+
+
+def _metrics(cases: list[CaseResult]) -> dict[str, MetricResult]:
+    values: defaultdict[str, list[float]] = defaultdict(list)
+    summaries = {}
+    for case in cases:
+        for name, metric in case.get("metrics", {}).items():
+            values[name].append(metric["value"])
+            summaries[name] = metric["summary"]
+    results: dict[str, MetricResult] = {}
+    for name, summary in summaries.items():
+        total, count = fsum(values[name]), len(values[name])
+        figures = {"mean": total / count, "sum": total, "p90": percentile(values[name], 0.9)}
+        results[name] = {
+            "value": figures[summary] or 0.0,
+            "summary": summary,
+            "mean": total / count,
+            "sum": total,
+            "count": count,
+        }
+    return results
