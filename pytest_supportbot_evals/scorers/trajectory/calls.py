@@ -1,0 +1,144 @@
+"""Reads tool calls from a dataset's row, and from messages as the SDKs shape them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import Any, NamedTuple
+
+from ...errors import ScoreError
+from ...plain import plain
+from ..equality import ABSENT, Field, equal, shown
+
+ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "kwargs")
+HARMLESS_KEYS = {"name", "function", "id", "call_id", "type"}
+CALLER_ROLES = ("assistant", "model")
+WRAPPERS = ("function", "custom", "function_call", "functionCall")
+CONTAINERS = ("tool_calls", "content", "parts", "output", "messages")
+CALL_TYPE = re.compile(r"function|.*(call|tool_use)")
+NAME_SEPARATOR = re.compile(r"[,;\n>→]|->")
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: Any = None  # a dict; None if not given; the raw value if it is not a JSON object
+
+    def plain(self) -> dict[str, Any]:
+        return {"name": self.name} if self.arguments is None else self._asdict()
+
+    def wrong_argument(self, wanted: dict[str, Any]) -> Field | None:
+        """The first of the wanted arguments that this call lacks or has another value for."""
+        given = self.arguments if isinstance(self.arguments, dict) else {}
+        for name, value in wanted.items():
+            if not equal(given.get(name, ABSENT), value, whole=True):
+                return Field(name, given.get(name, ABSENT), value)
+        return None
+
+
+def actual_calls(actual: Any) -> list[Call]:
+    if actual is None or isinstance(actual, str | bytes | Set):
+        raise ScoreError(f"trajectory takes a list of calls or messages, not {shown(actual)}.")
+    return list(_calls(actual))
+
+
+def expected_steps(expected: Any, role: str = "expected") -> list[list[Call]]:
+    """Each step is a group of calls that may come in any order, and most hold one."""
+    if isinstance(expected, str) and expected.strip():
+        expected = [name for name in NAME_SEPARATOR.split(expected) if name.strip()]
+    elif isinstance(expected, Mapping):
+        expected = [expected]
+    if isinstance(expected, str) or not isinstance(expected, Iterable):
+        raise ScoreError(
+            f"trajectory: {role} is {shown(expected)}. Give a list of calls, or [] for none."
+        )
+    if isinstance(expected, Set):
+        expected = [expected]
+    return [[_expected_call(call, role) for call in _group(step)] for step in expected]
+
+
+def names(given: Any, role: str) -> list[str]:
+    return [call.name for step in expected_steps(given, role) for call in step]
+
+
+def _group(step: Any) -> Iterable[Any]:
+    if isinstance(step, Set):
+        return sorted(step, key=str)
+    return step if type(step) in (list, tuple) else [step]
+
+
+def _expected_call(item: Any, role: str) -> Call:
+    call = _call(_get(item, "function") or item)
+    if call is None or not isinstance(call.arguments, dict | None):
+        raise ScoreError(
+            f"trajectory: {role} holds {shown(item)}. A call is a name or "
+            '{"name": ..., "arguments": {...}}, and a group is one list of calls.'
+        )
+    if isinstance(item, Mapping) and call.arguments is None:
+        # A misspelt "arguments" would otherwise let any arguments pass.
+        for key in item.keys() - HARMLESS_KEYS - set(ARGUMENT_KEYS):
+            raise ScoreError(f'trajectory: {call.name} has "{key}". Put it under "arguments".')
+    return call
+
+
+def _calls(item: Any) -> Iterator[Call]:
+    if isinstance(item, str):
+        yield Call(str(plain(item)).strip())
+    elif isinstance(item, Iterator) or (isinstance(item, Iterable) and _is_list(item)):
+        for part in item:
+            yield from _calls(part)
+    elif answers := _get(item, "choices") or _get(item, "candidates"):
+        yield from _calls(_get(answers[0], "message") or _get(answers[0], "content"))
+    elif (found := _inside(item)) is not None:
+        yield from found
+    else:
+        raise ScoreError(f"trajectory cannot read {shown(item)} as a call or a message.")
+
+
+def _is_list(item: Any) -> bool:
+    """Pydantic models and named tuples can be iterated too, but have named fields."""
+    return not (isinstance(item, Mapping) or hasattr(item, "model_dump") or hasattr(item, "name"))
+
+
+def _inside(item: Any) -> list[Call] | None:
+    """The calls in a message or a part of one, or None if it is neither."""
+    role, kind = _get(item, "role"), _get(item, "type") or _get(item, "part_kind")
+    if role is not None and plain(role) not in CALLER_ROLES:
+        return []  # a tool's result has a name too, but is no call
+    found = [call for key in WRAPPERS if (call := _call(_get(item, key)))]
+    is_call = role is None and (not isinstance(kind, str) or CALL_TYPE.fullmatch(kind))
+    if not found and is_call and (call := _call(item)):
+        return [call]
+    if not found and isinstance(kind, str) and kind.endswith("_call"):  # as web_search_call
+        return [Call(kind.removesuffix("_call"))]
+    for key in CONTAINERS:
+        parts = _get(item, key)
+        if isinstance(parts, list | tuple):
+            # LangChain gives each call twice: in `tool_calls` and as a content block.
+            if not found and key == "tool_calls":
+                found = list(_calls(parts))
+            found = found or [call for part in parts for call in _inside(part) or ()]
+            kind = kind or key
+    return found if found or role or kind else None
+
+
+def _call(item: Any) -> Call | None:
+    if isinstance(item, str):
+        return Call(str(plain(item)).strip()) if item.strip() else None
+    name = _get(item, "name") or _get(item, "tool_name")
+    if not isinstance(name, str):
+        return None
+    given = (value for key in ARGUMENT_KEYS if (value := _get(item, key)) is not None)
+    arguments = next(given, None)
+    if isinstance(arguments, str):
+        try:
+            arguments = json.loads(arguments.strip() or "{}")
+        except (ValueError, RecursionError):
+            return Call(name.strip(), arguments)
+    return Call(name.strip(), plain(arguments))
+
+
+def _get(item: Any, key: str) -> Any:
+    if type(item) is dict or isinstance(item, Mapping):
+        return item.get(key)
+    return getattr(item, key, None)
