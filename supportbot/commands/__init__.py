@@ -1,0 +1,1 @@
+"""One module for each `supportbot` command, and what they share."""

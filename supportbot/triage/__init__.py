@@ -1,0 +1,1 @@
+"""Ticket triage as typed questions, answered with probabilities."""
