@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .recording.call import Call
     from .recording.tape import Tape
     from .running.held_output import HeldOutput
     from .scorers.score import Scoresheet
@@ -14,16 +15,33 @@ if TYPE_CHECKING:
 class Scope:
     """A row, or a wider-scoped fixture, while it runs."""
 
-    __slots__ = ("held_output", "sheet", "tape")
-
     def __init__(self, tape: Tape, sheet: Scoresheet) -> None:
         self.tape = tape
         self.sheet = sheet
         self.held_output: HeldOutput | None = None
 
+    def __enter__(self) -> Scope:
+        self.outer = inherited.get()
+        self.interrupts = self.outer in open_scopes
+        if self.outer:
+            open_scopes.discard(self.outer)
+        inherited.set(self)
+        open_scopes.add(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        open_scopes.discard(self)
+        inherited.set(self.outer)
+        if self.outer and self.interrupts:
+            open_scopes.add(self.outer)
+
 
 inherited: ContextVar[Scope | None] = ContextVar("eval_scope", default=None)
 open_scopes: set[Scope] = set()
+# True while a call that is already accounted for goes out, so that the hooks let it through.
+unhooked: ContextVar[bool] = ContextVar("eval_unhooked", default=False)
+# The `recorded` function that is running live. Its result stands for the calls that it makes.
+enclosing_call: ContextVar[Call | None] = ContextVar("eval_enclosing_call", default=None)
 
 
 def current() -> Scope | None:

@@ -34,6 +34,8 @@ def plain(value: Any, depth: int = 0) -> Any:
     if not isinstance(value, type):
         if hasattr(type(value), "model_dump"):
             return plain(value.model_dump(), depth + 1)
+        if hasattr(type(value), "tolist"):  # NumPy, whose text form leaves items out
+            return plain(value.tolist(), depth + 1)
         if dataclasses.is_dataclass(value):
             fields = dataclasses.fields(value)
             return {field.name: plain(getattr(value, field.name), depth + 1) for field in fields}

@@ -1,0 +1,148 @@
+"""The entry point: options, the marker and the fixtures.
+
+pytest loads this in every run. All the rest is imported when the first golden test is found.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from .options import add_options, read_settings
+from .recording.stand_in_keys import StandInKeys
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from .datasets.case import Case
+    from .llm.client import LLM
+    from .running.trial import Trial
+    from .scorers.judge import Judge
+
+SETTINGS = pytest.StashKey[Settings]()
+TRIAL: pytest.StashKey[Trial] = pytest.StashKey()
+PLAN_FROM_WORKER = pytest.StashKey[str]()
+BASELINE_EXTENSION = "baseline"
+MARKER = (
+    "golden(source, *, min_pass_rate=None, baseline=False, columns=None, schema=None, models=None, "
+    "judges=None, misses=(), live=False): run the test once for each row of a golden dataset"
+)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_options(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", MARKER)
+    config.stash[SETTINGS] = read_settings(config)
+    # syrupy deletes the files in __snapshots__ that none of its assertions used.
+    ignored = getattr(config.option, "ignore_file_extensions", None) or []
+    config.option.ignore_file_extensions = [*ignored, BASELINE_EXTENSION]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
+    settings = read_settings(early_config)
+    return (yield from importing(settings, needs_keys=settings.cassettes.is_dir()))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
+    settings = collector.config.stash[SETTINGS]
+    if isinstance(collector, pytest.Module):
+        needs_keys = mentions_golden(collector)
+    else:
+        needs_keys = isinstance(collector, pytest.Directory) and settings.cassettes.is_dir()
+    return (yield from importing(settings, needs_keys=needs_keys))
+
+
+def mentions_golden(module: pytest.Module) -> bool:
+    try:
+        return re.search(rb"mark\.golden\b", module.path.read_bytes()) is not None
+    except OSError:
+        return False
+
+
+def importing(settings: Settings, *, needs_keys: bool) -> Generator[None, Any, Any]:
+    """An application may make its SDK client when an eval file or a conftest imports it."""
+    keys = StandInKeys(settings.keys)
+    if needs_keys and settings.mode == "replay":
+        keys.set()
+    try:
+        return (yield)
+    finally:
+        keys.unset()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("golden"):
+        from .running.runner import collection_for
+
+        collection_for(metafunc.config).add_suite(metafunc, marker)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """The xdist controller collects nothing, so a worker tells it which rows there are."""
+
+    def keep(plan: str) -> None:
+        node.config.stash[PLAN_FROM_WORKER] = plan
+
+    channel = node.gateway.newchannel()
+    channel.setcallback(keep)
+    node.workerinput["eval_plan_channel"] = channel
+    node.workerinput["eval_elsewhere"] = not node.gateway.spec.popen or bool(
+        node.gateway.spec.chdir
+    )
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_node_collection_finished(node: Any) -> None:
+    if plan := node.config.stash.get(PLAN_FROM_WORKER, None):
+        from .running.controller import controller_for
+
+        controller_for(node.config).receive_plan(plan)
+
+
+def trial_of(request: pytest.FixtureRequest) -> Trial:
+    if TRIAL not in request.node.stash:
+        pytest.fail(
+            f"The `{request.fixturename}` fixture belongs to evals. "
+            'Mark the test with @pytest.mark.golden("rows.jsonl").',
+            pytrace=False,
+        )
+    return request.node.stash[TRIAL]  # type: ignore[no-any-return]
+
+
+@pytest.fixture
+def case(request: pytest.FixtureRequest) -> Case:
+    """The row under test: .id, .input, .expected, .tags, and any column as case["name"]."""
+    return trial_of(request).case
+
+
+@pytest.fixture
+def model(request: pytest.FixtureRequest) -> str:
+    """The id of the model under test."""
+    return trial_of(request).model
+
+
+@pytest.fixture
+def llm(request: pytest.FixtureRequest) -> LLM:
+    """Calls the model under test: chat and decide, and their async twins achat and adecide."""
+    return trial_of(request).llm
+
+
+@pytest.fixture
+def judge(request: pytest.FixtureRequest) -> Judge:
+    """judge(output, rubric) has the judge or jury grade an answer, and returns a Score."""
+    return trial_of(request).judge
+
+
+@pytest.fixture
+def repeat(request: pytest.FixtureRequest) -> int:
+    """Which repeat of the row this is, from 0."""
+    return trial_of(request).repeat

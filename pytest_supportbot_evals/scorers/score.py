@@ -40,7 +40,7 @@ class Score:
                 f"Score(passed) takes True or False, not {passed!r}. "
                 "Compare first, as in Score(similarity >= 0.8)."
             )
-        self._passed = bool(passed)
+        self.untested = bool(passed)  # the result, for code that must not count as a test of it
         self.reason = str(reason) if reason else "" if passed else "score failed"
         self.detail = str(detail) if detail else ""
         self.output = output
@@ -56,13 +56,13 @@ class Score:
     @property
     def passed(self) -> bool:
         self._sheet.last_tested = self
-        return self._passed
+        return self.untested
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        return f"Score({self._passed}, reason={self.reason!r})"
+        return f"Score({self.untested}, reason={self.reason!r})"
 
 
 class Scoresheet:

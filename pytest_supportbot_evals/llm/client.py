@@ -1,0 +1,168 @@
+"""`LLM`: what the `llm` fixture and the judge call models with."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextvars import copy_context
+from fnmatch import fnmatchcase
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..context import current, unhooked
+from ..errors import EvalError, ModelError
+from ..plain import plain
+from .formats import Json, read_reply
+from .reply import Reply, Tokens
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from ..recording.call import Call
+    from ..recording.tape import Tape
+    from .decisions import Decision, Question
+
+T = TypeVar("T")
+Messages = str | Sequence[Any]
+Examples = Sequence[tuple[Any, Mapping[str, Any]]]
+
+DECISION_MODELS = ("typesafe/*", "jev-*")
+
+
+class LLM:
+    """Calls one model through the cassette of the row that is running."""
+
+    def __init__(self, model: str, tape: Tape | None = None) -> None:
+        self.model = model
+        self._tape = tape
+
+    def __repr__(self) -> str:
+        return f"LLM({self.model!r})"
+
+    @property
+    def tape(self) -> Tape:
+        if self._tape:
+            return self._tape
+        if scope := current():
+            return scope.tape
+        raise EvalError("LLM calls belong in a golden test, or in a `with use_cassette()` block.")
+
+    def chat(
+        self,
+        messages: Messages,
+        *,
+        tools: Sequence[Json] | None = None,
+        schema: Any = None,
+        **params: Any,
+    ) -> Reply:
+        """A reply that breaks `schema` raises `SchemaMismatch`, which makes the row a miss."""
+        if schema is not None:
+            from .schemas import parse, response_format
+
+            params["response_format"] = response_format(schema)
+        if tools:
+            params["tools"] = tools
+        reply = self.ask("chat", chat_request(messages, params)).answer()
+        if schema is not None and not reply.tool_calls:
+            reply.parsed = parse(reply, schema)
+        return reply
+
+    def decide(
+        self, state: Any, questions: Mapping[str, Question], *, examples: Examples = ()
+    ) -> Decision:
+        """Answer typed questions. A chat model is shown `examples`: (state, answers) pairs."""
+        from .decisions import Decision, options_of, read_answer
+        from .logprobs import PARAMS, ChatQuestion
+
+        state, answers, calls = plain(state), {}, []
+        patterns = (*DECISION_MODELS, *self.tape.settings.decision_models)
+        if any(fnmatchcase(self.model, pattern) for pattern in patterns):
+            order = {name: options_of(name, question) for name, question in questions.items()}
+            request = {"state": state, "questions": plain(questions)}
+            call = self.ask("decisions", request, matched_too={"option_order": order})
+            body = call.answer().body
+            answers = {name: read_answer(name, asked, body) for name, asked in questions.items()}
+            call.ask_again = not all(answer.answered for answer in answers.values())
+            calls.append(call.answer())
+        else:
+            for name, question in questions.items():
+                asked = ChatQuestion(name, question)
+                shown = [(plain(seen), given[name]) for seen, given in examples if name in given]
+                call = self.ask("chat", chat_request(asked.messages(state, shown), PARAMS))
+                answers[name] = asked.read(call.answer())
+                call.ask_again = not answers[name].answered
+                calls.append(call.answer())
+        usage = Tokens(
+            total([reply.usage.input_tokens for reply in calls]),
+            total([reply.usage.output_tokens for reply in calls]),
+        )
+        return Decision(answers, usage, total([reply.cost for reply in calls]))
+
+    async def achat(self, messages: Messages, **options: Any) -> Reply:
+        return await in_thread(partial(self.chat, messages, **options))
+
+    async def adecide(
+        self, state: Any, questions: Mapping[str, Question], *, examples: Examples = ()
+    ) -> Decision:
+        return await in_thread(partial(self.decide, state, questions, examples=examples))
+
+    def ask(
+        self, api: str, request: Json, *, as_judge: bool = False, matched_too: Json | None = None
+    ) -> Call:
+        """One call, replayed or live. A failure is noted on the call, and `answer()` raises it."""
+        matched = {"model": self.model, **request, **(matched_too or {})}
+        call = self.tape.begin("judge" if as_judge else "model", matched, model=self.model)
+        if call.live:
+            self.send(call, api, request, optional=("temperature",) if as_judge else ())
+        else:
+            call.replay(partial(read_reply, api))
+        return call
+
+    def send(self, call: Call, api: str, request: Json, optional: Collection[str]) -> None:
+        from .routes import route_for
+        from .transport import Sender
+
+        tape, budget = self.tape, self.tape.recorder.budget
+        token = unhooked.set(True)
+        try:
+            route = route_for(self.model, tape.settings.base_url)
+            tape.recorder.redactor.learn(route.key())
+            health = tape.recorder.health(self.model)
+            sender = Sender(route, tape.settings, health, tape.permit_spending, budget.spend)
+            body = sender.send(api, request, optional)
+        except ModelError as problem:
+            call.fail(problem)
+        else:
+            seconds = time.monotonic() - sender.attempt_started
+            listed = (route.model, route.priced_as) if route.priced_as else None
+            call.finish(body, read_reply(api, body), seconds=seconds, listed_as=listed)
+        finally:
+            unhooked.reset(token)
+
+
+def chat_request(messages: Messages, params: Mapping[str, Any]) -> Json:
+    if params.get("stream") or "model" in params:
+        raise EvalError(
+            "llm.chat takes neither `stream` nor `model`. Stream with your own SDK, which is "
+            "recorded too, and choose the model with --eval-model or LLM(model)."
+        )
+    turns = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
+    return dict(plain({"messages": turns, **params}))
+
+
+def total(values: list[Any]) -> Any:
+    return None if None in values else sum(values)
+
+
+@cache
+def call_threads() -> Executor:
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1024, "eval-call")  # asyncio's own would cap the concurrency
+
+
+async def in_thread(function: Callable[[], T]) -> T:
+    """The async twins share the one blocking implementation."""
+    import asyncio
+
+    return await asyncio.wrap_future(call_threads().submit(copy_context().run, function))

@@ -1,0 +1,66 @@
+"""A model's reply, whichever provider's format it came in."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class ToolCall:
+    id: str | None
+    name: str
+    arguments: dict[str, Any] | None  # None when the model did not write a JSON object
+    raw_arguments: str
+
+    @classmethod
+    def read(cls, call_id: str | None, name: str | None, arguments: Any) -> ToolCall:
+        raw = arguments if isinstance(arguments, str) else json.dumps(arguments or {})
+        try:
+            parsed = json.loads(raw.strip() or "{}")
+        except (ValueError, RecursionError):
+            parsed = None
+        return cls(call_id, name or "", parsed if isinstance(parsed, dict) else None, raw)
+
+
+@dataclass
+class Tokens:
+    """Input includes what was cached, and output includes reasoning."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    parsed: Any = None
+    usage: Tokens = field(default_factory=Tokens)
+    cost: float | None = None
+    latency: float = 0.0
+    model: str | None = None  # as the server named it
+    finish_reason: str | None = None
+    refused: bool = False
+    body: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def message(self) -> dict[str, Any]:
+        """The assistant's turn, to append to the messages in an agent loop."""
+        sent = self.body["choices"][0]["message"]
+        turn: dict[str, Any] = {"role": "assistant", "content": self.text}
+        if self.tool_calls:
+            turn["tool_calls"] = [
+                {
+                    **{key: value for key, value in original.items() if key != "index"},
+                    "type": "function",
+                    "function": {"name": call.name, "arguments": call.raw_arguments},
+                }
+                for call, original in zip(self.tool_calls, sent["tool_calls"], strict=True)
+            ]
+        if sent.get("reasoning_details"):
+            turn["reasoning_details"] = sent["reasoning_details"]
+        return turn

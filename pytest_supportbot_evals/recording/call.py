@@ -1,0 +1,147 @@
+"""One call of a row, live or replayed, and what it cost."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from urllib.parse import urlsplit
+
+from ..errors import EvalError, ModelError, SetupError
+from ..llm.formats import NoAnswer
+from ..llm.prices import table_cost
+from ..llm.reply import Reply
+from .cassette import Entry, misshapen
+from .redaction import Rewrite, map_strings, restore
+
+if TYPE_CHECKING:
+    from ..results.record import CostSource
+    from .tape import Tape
+
+T = TypeVar("T")
+Kind = Literal["model", "judge", "http", "function"]
+
+
+class Call:
+    def __init__(self, tape: Tape, kind: Kind, request: dict[str, Any], model: str | None) -> None:
+        self.tape, self.kind, self.request, self.model = tape, kind, request, model
+        self.started = time.time()
+        self.key = ""
+        self.parent_span: int | None = None
+        self.stored: Entry | None = None  # what it replays
+        self.enclosed = False  # made inside a `recorded` function
+        self.finished = False
+        self.response: Any = None
+        self.reply: Reply | None = None
+        self.seconds = 0.0
+        self.table_cost: float | None = None
+        self.cost_source: CostSource | None = None
+        self.error: EvalError | None = None
+        self.excused = False  # a juror's failure that a majority outvoted
+        self.ask_again = False  # replayed as it is, but the next `record` tries for better
+        self.on_abandon: Callable[[], None] | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.stored is None
+
+    def answer(self) -> Reply:
+        if self.error:
+            raise self.error
+        assert self.reply is not None
+        return self.reply
+
+    def replay(self, read: Callable[[Any], T]) -> T | None:
+        """Take the stored response through `read`. A `Reply` that it gives is priced."""
+        assert self.stored is not None
+        self.finished, self.seconds = True, self.stored["seconds"]
+        self.table_cost = self.stored.get("table_cost")
+        if "abstained" in self.stored:
+            self.error = ModelError(str(self.stored["abstained"]))
+            return None
+        try:
+            self.response = self.stored["response"]
+            if self.tape.recorder.redactor.personal:
+                values = self.tape.recorder.redactor.personal_values(self.request)
+                self.response = self.rewritten(self.response, partial(restore, values=values))
+            result = read(self.response)
+        except (NoAnswer, LookupError, TypeError, ValueError, AttributeError):
+            raise self.tape.blocked_by(
+                misshapen(self.tape.path or "", self.tape.repair())
+            ) from None
+        if isinstance(result, Reply):
+            self.price(result)
+        return result
+
+    def finish(
+        self,
+        response: Any,
+        reply: Reply | None = None,
+        *,
+        seconds: float | None = None,
+        listed_as: tuple[str, str] | None = None,
+    ) -> None:
+        """A live call got its answer. `listed_as` is its model and address in the price table."""
+        from .addresses import is_loopback
+
+        self.finished, self.response = True, response
+        self.seconds = round(time.time() - self.started if seconds is None else seconds, 4)
+        if reply:
+            unpriced = reply.cost is None and self.own_cost(reply) is None
+            if unpriced and listed_as and not is_loopback(urlsplit(listed_as[1]).hostname or ""):
+                self.table_cost = table_cost(*listed_as, reply.usage)
+            self.price(reply)
+            self.tape.recorder.budget.spend(reply.cost)
+
+    def fail(self, error: EvalError) -> None:
+        self.finished, self.error = True, error
+        self.seconds = round(time.time() - self.started, 4)
+        if isinstance(error, SetupError):
+            self.tape.recorder.budget.stop(str(error))
+
+    def own_cost(self, reply: Reply) -> float | None:
+        return self.tape.recorder.prices.cost(self.model or "", reply.usage)
+
+    def price(self, reply: Reply) -> None:
+        self.reply, reply.latency = reply, self.seconds
+        if reply.cost is not None:
+            self.cost_source = "provider"
+        elif (assumed := self.own_cost(reply)) is not None:
+            reply.cost, self.cost_source = assumed, "assumed"
+        elif self.table_cost is not None:
+            reply.cost, self.cost_source = self.table_cost, "table"
+
+    def rewritten(self, response: Any, rewrite: Rewrite) -> Any:
+        if self.kind != "http":
+            return map_strings(response, rewrite)
+        from .bodies import rewrite_response
+
+        return rewrite_response(response, rewrite)
+
+    def entry(self) -> Entry:
+        """The call as a cassette holds it."""
+        redactor = self.tape.recorder.redactor
+        entry: Entry = {"kind": self.kind}
+        if self.model:
+            entry["model"] = redactor.text(self.model)
+        entry["request"] = redactor.data(self.request)
+        response = self.response
+        if response is None and self.error:
+            entry["abstained"] = self.error.reason
+        else:
+            if self.kind == "http" and "lines" in response:
+                from .bodies import gather_private_text
+
+                response = response | {"lines": gather_private_text(response["lines"], redactor)}
+            known = redactor.personal_values(self.request)
+            entry["response"] = self.rewritten(response, partial(redactor.text, known=known))
+        if self.ask_again or self.error:
+            entry["ask_again"] = True
+        if self.table_cost is not None:
+            entry["table_cost"] = self.table_cost
+        today = time.strftime("%Y-%m-%d", time.gmtime())
+        return entry | {
+            "seconds": self.seconds,
+            "recorded_on": self.stored["recorded_on"] if self.stored else today,
+        }

@@ -1,0 +1,181 @@
+"""One HTTP request and its response, whichever library carries them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from urllib.parse import unquote, urlsplit
+
+from ..context import current, open_scopes, unhooked
+from ..errors import EvalError, ModelError
+from ..limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
+from ..llm.formats import NoAnswer, billed, read_reply, recognise
+from ..llm.reply import Reply
+from ..llm.streams import event_payloads, join_stream
+from . import credentials
+from .addresses import is_loopback
+from .bodies import Json, parameters, request_body, response_body, response_bytes
+from .tape import Tape
+
+Headers = Iterable[tuple[str, str]]
+
+KEPT_HEADERS = {"content-type", "location", "link", "etag", "content-disposition"}
+# From a tool's own service these are outages. Any other status, such as 404, is its answer.
+NO_ANSWER = {401, 407, 408, 429}
+
+
+def tape_for(url: str, headers: Headers) -> Tape | None:
+    """The tape that a request belongs on, or None for one that is no concern of ours."""
+    if unhooked.get() or not (scopes := list(open_scopes)):
+        return None
+    scope = current()
+    tape, parts = (scope or scopes[0]).tape, urlsplit(url)
+    for secret in (*credentials.in_url(url), *credentials.in_headers(headers)):
+        tape.recorder.redactor.learn(secret)
+    port = parts.port or (443 if parts.scheme == "https" else 80)
+    if tape.recorder.passthrough.allows(parts.hostname or "", port):
+        return None
+    if scope is None:
+        message = (
+            f"A request to {parts.hostname} came from a thread that serves several rows, so it "
+            "has no cassette. Run with --eval-concurrency=1."
+        )
+        raise tape.blocked_by(EvalError(message, reason="call from a shared thread"))
+    return tape
+
+
+@contextmanager
+def let_through() -> Iterator[None]:
+    token = unhooked.set(True)
+    try:
+        yield
+    finally:
+        unhooked.reset(token)
+
+
+class Exchange:
+    """If `call.live`, an adapter reports the response as it comes; if not, it builds `stored`."""
+
+    def __init__(
+        self, tape: Tape, method: str, url: str, content_type: str, content: bytes
+    ) -> None:
+        self.tape, parts = tape, urlsplit(url)
+        self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        request: Json = {"method": method}
+        if not is_loopback(parts.hostname or ""):
+            request["host"] = parts.netloc.rpartition("@")[2]
+        request["path"] = unquote(parts.path, errors="backslashreplace")
+        if parts.query:
+            request["query"] = parameters(parts.query)
+        request |= request_body(content, content_type)
+        self.api, model = recognise(request["path"], request.get("json")) or (None, None)
+        self.learn(credentials.in_body(request.get("json", request.get("form")), nested=not model))
+        self.received = bytearray()
+        self.call = tape.begin("http", request, model=model)
+
+    def learn(self, secrets: Iterable[str]) -> None:
+        for secret in secrets:
+            self.tape.recorder.redactor.learn(secret)
+
+    def stored(self) -> tuple[int, dict[str, str], Iterator[bytes]]:
+        def read(response: Json) -> Reply | None:
+            self.status, self.headers = int(response["status"]), dict(response["headers"])
+            self.received += response_bytes(response)
+            return self.read_model_reply(response) if self.api and self.status < 300 else None
+
+        self.call.replay(read)
+        return self.status, self.headers, self.stored_chunks()
+
+    def stored_chunks(self) -> Iterator[bytes]:
+        yield bytes(self.received)
+        if self.call.response.get("closed_early"):
+            message = (
+                f"The response from {self.address} was closed early when it was recorded, and is "
+                f"now read further. Record it anew:\n  {self.tape.command('rerecord')}"
+            )
+            raise self.tape.blocked_by(EvalError(message, reason="not recorded"))
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as problem:
+            self.fail("connection failed", f"{type(problem).__name__}: {problem}")
+            raise
+
+    def began(self, status: int, headers: Headers) -> None:
+        headers = list(headers)
+        self.learn(credentials.in_headers(headers))
+        self.status = status
+        self.headers = {n.lower(): value for n, value in headers if n.lower() in KEPT_HEADERS}
+        self.call.on_abandon = self.closed
+
+    def add(self, chunk: bytes) -> bytes:
+        self.received += chunk
+        if len(self.received) > MAX_REPLY_BYTES:
+            self.fail("reply too large", REPLY_TOO_LARGE)
+            assert self.call.error is not None
+            raise self.tape.blocked_by(self.call.error)
+        return chunk
+
+    def tee(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        with self.watching():
+            yield from map(self.add, chunks)
+        self.closed(early=False)
+
+    def closed(self, *, early: bool = True) -> None:
+        if self.call.finished:
+            return
+        content, self.received = bytes(self.received), bytearray()
+        kind = self.headers.get("content-type", "")
+        body = response_body(content, kind, from_model=bool(self.api))
+        response: Json = {"status": self.status, "headers": self.headers, **body}
+        if early:
+            response["closed_early"] = True
+        if "text" in body:
+            with suppress(ValueError, RecursionError):
+                self.learn(credentials.in_body(json.loads(body["text"])))
+        self.learn(credentials.in_body(body.get("json"), nested=False))
+        if self.status >= (400 if self.api else 500) or self.status in NO_ANSWER:
+            said = self.tape.recorder.redactor.text(content[:4000].decode(errors="replace"))
+            self.fail(f"error {self.status}", f"HTTP {self.status}: {said[:500]}")
+        elif self.api and self.status < 300:
+            self.finish_model_call(response)
+        else:
+            self.call.finish(response)
+
+    def finish_model_call(self, response: Json) -> None:
+        try:
+            reply = self.read_model_reply(response)
+        except NoAnswer as problem:
+            self.tape.recorder.budget.spend(billed(response.get("json")) or 0)
+            self.fail("error in a 200 reply", f"{problem}: {problem.error or ''}"[:500])
+        else:
+            listed_as = (reply.model or self.call.model or "", self.address)
+            self.call.finish(response, reply, listed_as=listed_as)
+
+    def read_model_reply(self, response: Json) -> Reply:
+        assert self.api is not None
+        body, early = response.get("json", response.get("text")), response.get("closed_early")
+        streamed = "lines" in response or (self.api == "gemini" and isinstance(body, list))
+        try:
+            if streamed:
+                body = join_stream(self.api, body or list(event_payloads(response["lines"])))
+            reply = read_reply(self.api, body)
+        except NoAnswer as problem:
+            if problem.error or not early:
+                raise
+            return Reply()
+        if streamed and not (early or reply.finish_reason or ended(response)):
+            raise NoAnswer("the stream stopped before the reply was whole")
+        return reply
+
+    def fail(self, reason: str, message: str) -> None:
+        if not self.call.finished:
+            reason = f"{'provider' if self.api else 'service'} {reason}"
+            self.call.fail(ModelError(f"{self.address}: {message}", reason=reason))
+
+
+def ended(response: Json) -> bool:
+    return any(line.strip() == "data: [DONE]" for line in response.get("lines", [])[-4:])

@@ -1,0 +1,82 @@
+"""`recorded`: a cassette for what is not HTTP."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+from ..context import current, enclosing_call
+from ..errors import EvalError
+from ..plain import plain
+from . import credentials
+from .call import Call
+from .values import decode, encode
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def recorded(function: Callable[P, R]) -> Callable[P, R]:
+    """Keep the function's arguments and result in the row's cassette, and replay them.
+
+    Outside a golden test the function runs as it is, so application code can be decorated.
+    """
+    name = getattr(function, "__qualname__", type(function).__qualname__)
+
+    @wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> Any:
+        if not (call := begin(name, args, kwargs)):
+            return function(*args, **kwargs)
+        if not call.live:
+            return call.replay(decode)
+        with running(call):
+            return finish(call, function(*args, **kwargs))
+
+    @wraps(function)
+    async def run_async(*args: P.args, **kwargs: P.kwargs) -> Any:
+        start = cast("Callable[P, Any]", function)
+        if not (call := begin(name, args, kwargs)):
+            return await start(*args, **kwargs)
+        if not call.live:
+            return call.replay(decode)
+        with running(call):
+            return finish(call, await start(*args, **kwargs))
+
+    return cast("Callable[P, R]", run_async if inspect.iscoroutinefunction(function) else run)
+
+
+def begin(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
+    if not (scope := current()):
+        return None
+    request = {"function": name, "args": plain(args), "kwargs": plain(kwargs)}
+    for secret in credentials.in_body(request):
+        scope.tape.recorder.redactor.learn(secret)
+    return scope.tape.begin("function", request)
+
+
+@contextmanager
+def running(call: Call) -> Iterator[None]:
+    token = enclosing_call.set(call)
+    try:
+        yield
+    except Exception as problem:
+        message = (
+            f"The recorded function {call.request['function']} raised {problem!r}. An exception "
+            "is not recorded: if it is an answer, such as 'not found', return a value for it."
+        )
+        failure = EvalError(message, reason="recorded function failed")
+        call.fail(problem if isinstance(problem, EvalError) else failure)
+        raise
+    finally:
+        enclosing_call.reset(token)
+
+
+def finish(call: Call, result: R) -> R:
+    stored = encode(result) if call.tape.mode != "live" and not call.enclosed else None
+    for secret in credentials.in_body(stored):
+        call.tape.recorder.redactor.learn(secret)
+    call.finish(stored)
+    return result

@@ -1,0 +1,80 @@
+"""In replay, a client that we cannot record does not get to connect."""
+
+from __future__ import annotations
+
+import os
+import socket
+from collections.abc import Callable
+from ipaddress import ip_address
+from typing import TYPE_CHECKING, Any
+
+from ...context import current, open_scopes, unhooked
+from ...errors import Blocked, EvalError
+from ..addresses import is_loopback
+from .patching import Patches
+
+if TYPE_CHECKING:
+    from ..tape import Tape
+
+
+def install(patches: Patches) -> None:
+    patches.wrap(socket.socket, "connect", connect)
+    patches.wrap(socket.socket, "connect_ex", connect)
+    patches.wrap(socket, "getaddrinfo", look_up)
+    patches.wrap(socket, "socketpair", pair)
+
+
+def guarded_tape() -> Tape | None:
+    scope = current() or next(iter(list(open_scopes)), None)
+    return scope.tape if scope and scope.tape.mode == "replay" and not unhooked.get() else None
+
+
+def connect(original: Callable[..., Any], connection: socket.socket, address: Any) -> Any:
+    if tape := guarded_tape():
+        host, port = address[:2] if isinstance(address, tuple) else (os.fsdecode(address), None)
+        if not tape.recorder.passthrough.allows(str(host), port):
+            connection.close()
+            raise refusal(tape, host, port)
+    return original(connection, address)
+
+
+def look_up(original: Callable[..., Any], host: Any, port: Any, *args: Any, **kwargs: Any) -> Any:
+    tape = guarded_tape()
+    name = os.fsdecode(host or "")
+    if not tape or not is_remote_name(name):
+        return original(host, port, *args, **kwargs)
+    number = int(port) if str(port).isdigit() else None
+    if not tape.recorder.passthrough.allows(name.lower(), number):
+        raise refusal(tape, name, number)
+    found = original(host, port, *args, **kwargs)
+    for *_, address in found:
+        tape.recorder.passthrough.add_resolved(address[0], number)
+    return found
+
+
+def pair(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """On Windows every event loop makes its wake-up pair by connecting to itself."""
+    token = unhooked.set(True)
+    try:
+        return original(*args, **kwargs)
+    finally:
+        unhooked.reset(token)
+
+
+def is_remote_name(name: str) -> bool:
+    try:
+        ip_address(name)
+    except ValueError:
+        return bool(name) and not is_loopback(name) and name != socket.gethostname()
+    return False
+
+
+def refusal(tape: Tape, host: str, port: int | None) -> Blocked:
+    address = f"[{host}]" if ":" in host else host
+    address += f":{port}" if port else ""
+    message = (
+        f"The test tried to connect to {address} in replay, through a client that is not "
+        "recorded (httpx, httpx2 and requests are). Wrap the call in recorded(...), or keep the "
+        f"service live by adding {address} to eval_passthrough."
+    )
+    return tape.blocked_by(EvalError(message, reason="connection in replay"))

@@ -1,0 +1,37 @@
+"""Threads and pool tasks belong to the row that starts them, as asyncio tasks do by themselves."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from ...context import enclosing_call, inherited
+from .patching import Patches
+
+
+def install(patches: Patches) -> None:
+    patches.wrap(threading.Thread, "start", start)
+    patches.wrap(ThreadPoolExecutor, "submit", submit)
+
+
+def carried(function: Callable[..., Any]) -> Callable[..., Any]:
+    scope, enclosing = inherited.get(), enclosing_call.get()
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        inherited.set(scope)
+        enclosing_call.set(enclosing)
+        return function(*args, **kwargs)
+
+    return run
+
+
+def start(original: Callable[..., None], thread: Any) -> None:
+    if inherited.get():
+        thread.run = carried(thread.run)
+    original(thread)
+
+
+def submit(original: Callable[..., Any], pool: Any, task: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return original(pool, carried(task), *args, **kwargs)

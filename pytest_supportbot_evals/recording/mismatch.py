@@ -1,0 +1,80 @@
+"""Telling the user how a request differs from the recorded one."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from difflib import unified_diff
+from os.path import commonprefix
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .call import Call
+    from .tape import Tape
+
+MOST_LINES = 12
+LINE_WIDTH = 160
+
+
+def explain(tape: Tape, call: Call) -> str:
+    recorder = tape.recorder
+    sent = list(flatten(recorder.comparable(call.request)))
+    candidates = [
+        list(flatten(recorder.comparable(entry["request"])))
+        for entries in tape.unplayed.values()
+        for entry in entries
+        if entry["kind"] == call.kind
+    ]
+    what = call.model or call.request.get("function") or address(call.request)
+    if candidates:
+        closest = min(candidates, key=lambda lines: len(set(lines) ^ set(sent)))
+        found = [f"The request to {what} differs from its recording (- recorded, + now):"]
+        found += short_diff(closest, sent)
+    elif tape.cassette and tape.cassette.calls:
+        found = [f"This call to {what} is not in the cassette, which has no such call left."]
+    else:
+        found = [f"This call to {what} has not been recorded: there is no cassette yet."]
+    found += ["To record it (this makes live calls), run:", f"  {tape.command('record')}"]
+    if call.kind == "http" and not call.model:
+        found.append("If this service should stay live, list it under eval_passthrough.")
+    return "\n".join(found)
+
+
+def address(request: dict[str, Any]) -> str:
+    return f"{request.get('host', 'localhost')}{request.get('path')}"
+
+
+def flatten(value: Any, path: str = "") -> Iterator[str]:
+    """A line for each value, and for each line of a text, so that a diff shows just the change."""
+    if isinstance(value, dict) and value:
+        for key in sorted(value):
+            yield from flatten(value[key], f"{path}.{key}" if path else key)
+    elif isinstance(value, list) and value:
+        for index, item in enumerate(value):
+            yield from flatten(item, f"{path}[{index}]")
+    else:
+        for part in value.split("\n") if isinstance(value, str) else [value]:
+            yield f"{path}: {json.dumps(part, ensure_ascii=False)}"
+
+
+def short_diff(before: list[str], after: list[str]) -> list[str]:
+    same = len(commonprefix([before, after]))
+    window = slice(same, same + 500)  # difflib is quadratic
+    lines = list(unified_diff(before[window], after[window], n=0, lineterm=""))[2:]
+    removed = [line[1:] for line in lines if line.startswith("-")]
+    added = [line[1:] for line in lines if line.startswith("+")]
+    shown = []
+    for sign, side, other in (("-", removed, added), ("+", added, removed)):
+        for index, line in enumerate(side[: MOST_LINES // 2]):
+            shown.append(f"  {sign} {around_change(line, ''.join(other[index : index + 1]))}")
+    hidden = len(removed) + len(added) - len(shown)
+    return shown + [f"  and {hidden} more lines"] * (hidden > 0)
+
+
+def around_change(line: str, other: str) -> str:
+    path, _, value = line.partition(": ")
+    start = 0
+    if len(value) > LINE_WIDTH:
+        start = max(0, len(commonprefix([value, other.partition(": ")[2]])) - 40)
+    end = start + LINE_WIDTH
+    return f"{path}: {'…' * (start > 0)}{value[start:end]}{'…' * (end < len(value))}"

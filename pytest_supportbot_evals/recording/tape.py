@@ -1,0 +1,164 @@
+"""A row's cassette while the row runs: what is replayed, what goes live and what is saved."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..context import current, enclosing_call
+from ..errors import Blocked, EvalError, StoredFileError
+from ..files import write_atomically
+from .call import Call, Kind
+from .cassette import Cassette, Entry
+from .spans import Timeline
+
+if TYPE_CHECKING:
+    from ..results.record import Mode, Span
+    from .recorder import Recorder
+
+
+class Tape:
+    """`command` gives the command that runs this row in a mode; `about` heads the file."""
+
+    def __init__(
+        self,
+        recorder: Recorder,
+        path: str | None,
+        about: dict[str, Any],
+        command: Callable[[Mode], str],
+    ) -> None:
+        self.recorder, self.settings = recorder, recorder.settings
+        self.path, self.about, self.command = path, about, command
+        self.mode: Mode = self.settings.mode if path else "live"
+        self.calls: list[Call] = []
+        self.timeline = Timeline()
+        self.jury: set[str] = set()
+        self.faults: list[EvalError | Blocked] = []
+        self.lock = threading.Lock()
+        self.cassette: Cassette | None = None
+        self.unplayed: dict[str, deque[Entry]] = {}
+
+    def begin(self, kind: Kind, request: dict[str, Any], *, model: str | None = None) -> Call:
+        """Match a request to the cassette. If that fails, the call is live or it is blocked."""
+        call = Call(self, kind, request, model)
+        call.key = self.recorder.key(kind, request)
+        call.parent_span = self.timeline.current_span()
+        enclosing = enclosing_call.get()
+        call.enclosed = enclosing is not None and not enclosing.finished
+        if self.mode != "live" and not call.enclosed:
+            with self.lock:
+                self.match(call)
+        if call.live:
+            if self.mode == "replay":
+                from .mismatch import explain
+
+                raise self.blocked_by(EvalError(explain(self, call), reason="not recorded"))
+            self.permit_spending(priced=model is not None)
+        self.calls.append(call)
+        return call
+
+    def match(self, call: Call) -> None:
+        if self.cassette is None:
+            self.load()
+        if not self.unplayed.get(call.key) and call.kind in ("http", "function"):
+            from .credentials import masked
+
+            # A run with no secrets sends a stand-in where the recording had a credential.
+            request = masked(call.request)
+            if self.unplayed.get(key := self.recorder.key(call.kind, request)):
+                call.request, call.key = request, key
+        if waiting := self.unplayed.get(call.key):
+            if self.mode == "replay" or (self.mode == "record" and "ask_again" not in waiting[0]):
+                call.stored = waiting.popleft()
+            elif self.mode == "record":
+                waiting.rotate(-1)
+
+    def load(self) -> None:
+        assert self.path is not None
+        try:
+            self.cassette = Cassette.read(self.path, self.repair)
+        except StoredFileError as problem:
+            if self.mode != "rerecord" or problem.reason != "damaged cassette":
+                raise self.blocked_by(problem) from None
+            self.cassette = Cassette([])
+        for entry in self.cassette.calls:
+            key = self.recorder.key(entry["kind"], entry["request"])
+            self.unplayed.setdefault(key, deque()).append(entry)
+
+    def repair(self) -> str:
+        return f"Restore it from git, or record it anew:\n  {self.command('rerecord')}"
+
+    def blocked_by(self, problem: EvalError) -> Blocked:
+        """Note a fault that makes the row an error even if the application swallows it."""
+        blocked = Blocked(str(problem), reason=problem.reason)
+        self.faults.append(blocked)
+        return blocked
+
+    def permit_spending(self, *, priced: bool = True) -> None:
+        if refusal := self.recorder.budget.refusal(priced=priced):
+            raise self.blocked_by(refusal)
+
+    def settle(self) -> None:
+        """The row is over: end the calls that it left open."""
+        for call in self.calls:
+            if not call.finished and call.on_abandon:
+                call.on_abandon()
+            if not call.finished:
+                message = "A call was cancelled, or was still waiting when the test ended."
+                call.fail(EvalError(message, reason="call did not finish"))
+
+    def fault(self) -> EvalError | Blocked | None:
+        """Why the row has no answer to grade. A failure that a retry made good is none."""
+        if self.faults:
+            return self.faults[0]
+        failed: dict[str, EvalError] = {}
+        for call in self.calls:
+            if call.error and not call.excused:
+                failed[call.key] = call.error
+            elif failed and call.finished:
+                failed.pop(call.key, None)
+        return next(iter(failed.values()), None)
+
+    def spans(self) -> list[Span]:
+        timing = self.cassette.timing if self.cassette and self.mode != "rerecord" else None
+        return self.timeline.spans([call for call in self.calls if not call.enclosed], timing)
+
+    def save(self, *, whole: bool) -> str | None:
+        """Write what changed, and return its text. A row that is not `whole` loses nothing."""
+        old = self.cassette
+        if self.mode not in ("record", "rerecord") or old is None or self.path is None:
+            return None
+        if self.mode == "rerecord" and not whole and old.calls:
+            return None
+        kept = [call for call in self.calls if not call.enclosed and call.finished]
+        kept = [call for call in kept if not call.error or call.excused or call.ask_again]
+        new = Cassette([call.entry() for call in kept])
+        asked_anew = {call.key for call in kept if call.live}
+        for key, entries in self.unplayed.items():
+            for entry in entries:
+                other_jury = entry["kind"] == "judge" and entry.get("model") not in self.jury
+                if other_jury or (not whole and key not in asked_anew):
+                    new.calls.append(entry)
+        if new.substance() == old.substance():
+            return None
+        if whole:
+            new.timing = self.recorder.redactor.data(self.timeline.worth_keeping(self.spans()))
+        text = new.text(self.recorder.redactor.data(self.about))
+        write_atomically(Path(self.path), text)
+        return text
+
+
+def tool_calls() -> list[dict[str, Any]]:
+    """The tool calls that models have asked for in this row so far, through any client."""
+    if not (scope := current()):
+        raise EvalError("tool_calls() reads a row's traffic, so it belongs in a golden test.")
+    return [
+        {"name": asked.name, "arguments": asked.raw_arguments if broken else asked.arguments}
+        for call in scope.tape.calls
+        if call.reply and call.kind != "judge" and not call.enclosed
+        for asked in call.reply.tool_calls
+        for broken in [asked.arguments is None]
+    ]

@@ -1,0 +1,104 @@
+"""A suite's baseline: the outcome that was accepted for each of its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..files import damaged, digest, read_versioned, write_atomically
+
+if TYPE_CHECKING:
+    from .record import CaseResult
+
+FORMAT = 1
+MISS = "miss: "
+REPAIR = "Restore it from git, or delete it and run the whole suite with --snapshot-update."
+
+Setup = tuple[str | None, str | None]  # model and variant
+Rows = dict[str, list[str]]  # row id -> the reasons of its miss, none for a pass
+
+
+class Baseline:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.runs: dict[tuple[str | None, str | None, int], Rows] = {}
+        self.read()
+
+    def read(self) -> None:
+        try:
+            content = read_versioned(self.path, "baseline", FORMAT, REPAIR)
+            self.runs = {
+                (run["model"], run["variant"], int(run["repeat"])): {
+                    row: read_entry(entry) for row, entry in run["rows"].items()
+                }
+                for run in content["runs"]
+            }
+        except FileNotFoundError:
+            self.runs = {}
+        except (OSError, LookupError, TypeError, ValueError, AttributeError) as problem:
+            raise damaged(self.path, "baseline", f"is damaged ({problem!r})", REPAIR) from None
+
+    def accepted(self, case: Mapping[str, Any]) -> list[str] | None:
+        """None if the row is not in the baseline. Repeats that it lacks are held to the first."""
+        for repeat in (case["repeat"], 0):
+            rows = self.runs.get((case["model"], case["variant"], repeat), {})
+            if case["id"] in rows:
+                return rows[case["id"]]
+        return None
+
+    def removed(self, setups: Iterable[Setup], ids: Iterable[str]) -> list[str]:
+        setups = set(setups)
+        listed = {row for key, rows in self.runs.items() if key[:2] in setups for row in rows}
+        return sorted(listed.difference(ids))
+
+    def update(
+        self, cases: Iterable[CaseResult], whole: set[Setup], ids: set[str], *, only_new: bool
+    ) -> bool:
+        """Accept these outcomes. Rows that are gone leave only where the suite ran `whole`."""
+        from tempfile import gettempdir
+
+        from filelock import FileLock
+
+        with FileLock(Path(gettempdir(), f"supportbot-evals-{digest(str(self.path), 16)}.lock")):
+            self.read()  # another run may have updated other rows meanwhile
+            before = self.text()
+            for case in cases:
+                if case["outcome"] == "pass" or (case["tolerated"] and case["outcome"] == "miss"):
+                    rows = self.runs.setdefault(
+                        (case["model"], case["variant"], case["repeat"]), {}
+                    )
+                    if not (only_new and case["id"] in rows):
+                        rows[case["id"]] = case["reasons"]
+            for key, rows in self.runs.items():
+                if key[:2] in whole and not only_new:
+                    self.runs[key] = {row: entry for row, entry in rows.items() if row in ids}
+            if changed := self.text() != before:
+                write_atomically(self.path, self.text())
+            return changed
+
+    def text(self) -> str:
+        from syrupy.extensions.json import JSONSnapshotExtension
+
+        runs = [
+            {
+                "model": key[0],
+                "variant": key[1],
+                "repeat": key[2],
+                "rows": {row: written_entry(reasons) for row, reasons in self.runs[key].items()},
+            }
+            for key in sorted(self.runs, key=lambda key: (key[0] or "", key[1] or "", key[2]))
+        ]
+        return str(JSONSnapshotExtension().serialize({"format": FORMAT, "runs": runs}))
+
+
+def written_entry(reasons: list[str]) -> str | list[str]:
+    lines = [MISS + reason for reason in reasons] or ["pass"]
+    return lines if len(lines) > 1 else lines[0]
+
+
+def read_entry(entry: Any) -> list[str]:
+    lines = [] if entry == "pass" else [entry] if isinstance(entry, str) else list(entry)
+    if not all(line.startswith(MISS) for line in lines):
+        raise ValueError(f"{entry!r} is neither pass nor a miss")
+    return [line.removeprefix(MISS) for line in lines]

@@ -1,0 +1,104 @@
+"""How a row ended: pass, miss, error or skipped, and why."""
+
+from __future__ import annotations
+
+import linecache
+import sys
+from traceback import walk_tb
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pytest
+
+from ..errors import Blocked, EvalError, SchemaMismatch
+from ..scorers.score import Score, Scoresheet
+
+if TYPE_CHECKING:
+    from ..results.record import Outcome
+
+LONGEST_REASON = 120
+FORGOTTEN_ASSERT = EvalError(
+    "The test made a score and tested none. Write `assert` before the scorer, or use check().",
+    reason="score never tested",
+)
+
+
+class Finding(NamedTuple):
+    reason: str
+    detail: str
+    score: Score | None = None
+    output: Any = None
+    turn: int = 0
+    traceback_helps: bool = False
+
+
+class Grade(NamedTuple):
+    outcome: Outcome
+    findings: list[Finding]
+
+
+def grade(
+    raised: BaseException | None,
+    fault: BaseException | None,
+    sheet: Scoresheet,
+    misses: tuple[type[BaseException], ...],
+) -> Grade:
+    """`fault` is a failure that the tape saw, whether or not the application let it through."""
+    while isinstance(raised, BaseExceptionGroup) and len(raised.exceptions) == 1:
+        raised = raised.exceptions[0]
+    if fault or isinstance(raised, EvalError | Blocked):
+        return error(fault or raised)
+    findings = [from_score(score) for score in sheet.missed]
+    if isinstance(raised, (AssertionError, pytest.fail.Exception, *misses)):
+        findings.append(from_failure(raised, sheet))
+    elif raised and not is_skip(raised):
+        return error(raised)
+    if findings:
+        return Grade("miss", findings)
+    if raised:
+        return Grade("skipped", [Finding(str(raised), "")])
+    if sheet.made and sheet.last_tested is None:
+        return error(FORGOTTEN_ASSERT)
+    return Grade("pass", [])
+
+
+def is_skip(raised: BaseException) -> bool:
+    skip_test = getattr(sys.modules.get("unittest"), "SkipTest", ())
+    return isinstance(raised, (pytest.skip.Exception, skip_test))  # type: ignore[arg-type]
+
+
+def error(raised: Any, *, in_fixture: bool = False) -> Grade:
+    if isinstance(raised, EvalError | Blocked):
+        return Grade("error", [Finding(raised.reason, str(raised))])
+    name = type(raised).__name__
+    reason = f"fixture failed: {name}" if in_fixture else name
+    return Grade("error", [Finding(reason, f"{name}: {raised}", traceback_helps=True)])
+
+
+def from_score(score: Score) -> Finding:
+    return Finding(score.reason or "score failed", score.detail, score, score.output, score.turn)
+
+
+def from_failure(raised: BaseException, sheet: Scoresheet) -> Finding:
+    turn, message = len(sheet.conversation) // 2, str(raised)
+    if isinstance(raised, SchemaMismatch):
+        return Finding(raised.reason, message, output=raised.text, turn=turn)
+    if not isinstance(raised, AssertionError | pytest.fail.Exception):
+        return Finding(type(raised).__name__, message, turn=turn, traceback_helps=True)
+    # pytest puts the test's own message first, and then its account of the expression.
+    own_message, _, account = f"\n{message}".partition("\nassert ")
+    score = sheet.last_tested
+    failed = score is not None and not score.untested and score not in sheet.missed
+    about_score = "Score(" in account or (account in ("", "False") and not own_message.strip())
+    if score is not None and failed and about_score:
+        found = from_score(score)
+        return found._replace(detail="\n".join(filter(None, [own_message.strip(), found.detail])))
+    reason = own_message.strip().partition("\n")[0] or failing_line(raised) or "assertion failed"
+    return Finding(reason[:LONGEST_REASON], message, turn=turn, traceback_helps=True)
+
+
+def failing_line(raised: BaseException) -> str:
+    """The source of a bare `assert`, which unlike its values is the same for every row."""
+    *_, (frame, number) = walk_tb(raised.__traceback__)
+    name = frame.f_code.co_filename
+    source = linecache.getline(name, number).strip()
+    return source + linecache.getline(name, number + 1).strip() * source.endswith("(")

@@ -1,0 +1,47 @@
+"""What a reader should know of a run, beside its figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+from ..options import command
+from ..plugin import SETTINGS
+from ..reports.formatting import counted
+
+if TYPE_CHECKING:
+    from ..results.record import CaseResult
+
+
+def run_notes(config: pytest.Config, cases: list[CaseResult], unpriced_calls: int) -> Iterator[str]:
+    settings = config.stash[SETTINGS]
+    if unrecorded := [case["test"] for case in cases if case["reason"] == "not recorded"]:
+        record = command(config, list(dict.fromkeys(unrecorded)), "record")
+        yield f"To record what {counted(len(unrecorded), 'row')} asked for, run: {record}"
+    if settings.budget is not None and unpriced_calls:
+        yield (
+            f"The budget cannot hold: the price of {counted(unpriced_calls, 'call')} is unknown, "
+            "and was not counted. Set eval_prices for the model."
+        )
+    if settings.shard:
+        yield "This is one shard: floors and the paired gate are left to `supportbot-evals merge`."
+    for suite, model in dict.fromkeys(self_judged(cases)):
+        yield f"{suite}: the judge {model} is also the model under test, and may favour itself."
+
+
+def self_judged(cases: list[CaseResult]) -> Iterator[tuple[str, str]]:
+    for case in cases:
+        if case["judge_calls"]:
+            tested = {
+                bare(model) for model in (case["model"], *case.get("called_models", ())) if model
+            }
+            for score in case["scores"]:
+                jury = score["judgement"]["jury"] if "judgement" in score else []
+                yield from ((case["suite"], juror) for juror in jury if bare(juror) in tested)
+
+
+def bare(model: str) -> str:
+    """A model's name without the route to it."""
+    return model.removeprefix("ollama:").removeprefix("openai:").rpartition("/")[2]

@@ -1,0 +1,165 @@
+"""Running the bodies of the next rows in worker threads, while each item waits for its own."""
+
+from __future__ import annotations
+
+import inspect
+import threading
+import time
+from collections.abc import Callable, Sequence
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ..plugin import TRIAL
+from .suite import Suite, row_of
+
+if TYPE_CHECKING:
+    from .event_loop import EventLoop
+    from .trial import Trial
+
+# Rows may finish this far ahead, times the concurrency, so that a slow one holds up no worker.
+WINDOW = 16
+
+
+def why_serial(suite: Suite, function: Any, params: dict[str, Any]) -> str | None:
+    """What keeps a suite's rows from starting before their items are set up."""
+    safe = {*suite.own_fixtures, *suite.parameters()}
+    for name, fixture in suite.fixtures.items():
+        if fixture.scope == "function" and name not in safe:
+            return f"it uses the function-scoped fixture `{name}`"
+        if inspect.iscoroutinefunction(fixture.func) or inspect.isasyncgenfunction(fixture.func):
+            return f"its async fixture `{name}` lives on another plugin's event loop"
+    if "request" in suite.arguments:
+        return "it uses the function-scoped fixture `request`"
+    if hasattr(function, "patchings"):
+        return "it is decorated with mock.patch"
+    if params.get("anyio_backend", "asyncio") != "asyncio":
+        return "it does not run on plain asyncio"
+    return None
+
+
+class Job:
+    def __init__(self, trial: Trial, arguments: dict[str, Any], loop: EventLoop | None) -> None:
+        self.trial, self.arguments, self.loop = trial, arguments, loop
+        self.raised: BaseException | None = None
+        self.cancelled = False
+        self.running = threading.Lock()
+        self.running.acquire()
+
+    def run(self) -> None:
+        __tracebackhide__ = True
+        trial = self.trial
+        trial.scope.held_output = []
+        try:
+            with trial.scope:
+                arguments = self.arguments | trial.own_fixtures()
+                body = trial.function(**{name: arguments[name] for name in trial.suite.arguments})
+                if self.loop:
+                    self.loop.run_shared(body)
+                elif inspect.isawaitable(body):
+                    raise TypeError("The test returned a coroutine: make it `async def`.")
+        except BaseException as raised:
+            self.raised = raised
+        try:
+            trial.conclude(self.raised)
+            trial.close()
+        except BaseException as raised:
+            self.raised, trial.grade = raised, None
+
+    def wait(self, seconds: float = -1) -> bool:
+        if done := self.running.acquire(timeout=seconds):
+            self.running.release()
+        return done
+
+    def deliver(self) -> None:
+        """Give the item what its row printed, logged and raised."""
+        __tracebackhide__ = True
+        self.wait()
+        held, self.trial.scope.held_output = self.trial.scope.held_output, None
+        for write in held or ():
+            write()
+        if self.raised:
+            raise self.raised
+
+
+class Pool:
+    def __init__(
+        self,
+        size: int,
+        session: pytest.Session,
+        new_trial: Callable[[pytest.Function], Trial],
+    ) -> None:
+        self.size, self.new_trial = size, new_trial
+        self.items: Sequence[Any] = session.items
+        self.positions = {item: index for index, item in enumerate(self.items)}
+        # With -x, every row started ahead may be money spent for nothing.
+        self.window = size if session.config.option.maxfail else size * WINDOW
+        self.next_position = 0
+        self.queue: SimpleQueue[Job | None] = SimpleQueue()
+        self.undelivered: set[Job] = set()
+        self.workers = 0
+
+    def run(self, trial: Trial, loop: EventLoop | None) -> None:
+        """Start this row and the next ones that need nothing more than it has, then wait for it."""
+        __tracebackhide__ = True
+        leader = trial.item
+        position = self.positions[leader]
+        if not trial.job:
+            self.submit(trial, leader, loop)
+        self.next_position = max(self.next_position, position + 1)
+        while self.next_position < min(position + self.window, len(self.items)):
+            follower = self.items[self.next_position]
+            if not follower.get_closest_marker("skip"):
+                if not can_follow(follower, trial):
+                    break
+                self.submit(self.new_trial(follower), leader, loop)
+            self.next_position += 1
+        assert trial.job is not None
+        trial.job.wait()
+        self.undelivered.discard(trial.job)
+        trial.job.deliver()
+
+    def submit(self, trial: Trial, leader: pytest.Function, loop: EventLoop | None) -> None:
+        params = trial.item.callspec.params
+        arguments = leader.funcargs | {name: params[name] for name in trial.suite.parameters()}
+        trial.job = Job(trial, arguments, loop)
+        trial.item.stash[TRIAL] = trial
+        self.undelivered.add(trial.job)
+        self.queue.put(trial.job)
+        if self.workers < min(self.size, len(self.undelivered)):
+            self.workers += 1
+            # Daemons, so that Ctrl-C need not wait for a stalled call.
+            threading.Thread(target=self.work, name="eval-row", daemon=True).start()
+
+    def work(self) -> None:
+        while job := self.queue.get():
+            if not job.cancelled:
+                job.run()
+            job.running.release()
+
+    def drain(self, seconds: float | None = None) -> bool:
+        """Start no more rows, and wait for those in flight. False if some still are."""
+        for job in self.undelivered:
+            job.cancelled = True
+        deadline = time.monotonic() + (seconds or 0)
+        for job in list(self.undelivered):
+            if job.wait(-1 if seconds is None else max(0, deadline - time.monotonic())):
+                self.undelivered.discard(job)
+        return not self.undelivered
+
+    def close(self) -> None:
+        for _ in range(self.workers):
+            self.queue.put(None)
+
+
+def can_follow(item: pytest.Function, leader: Trial) -> bool:
+    """It has no mark that is yet to be weighed, and shares every fixture that is set up."""
+    row = row_of(item)
+    if not row or row.suite is not leader.suite:
+        return False
+    if any(mark not in leader.item.own_markers for mark in item.own_markers):
+        return False
+    mine, theirs = item.callspec.indices, leader.item.callspec.indices
+    shared = (name for name in mine if name in leader.suite.fixtures)
+    return all(mine[n] == theirs[n] or n in leader.suite.parameters() for n in shared)

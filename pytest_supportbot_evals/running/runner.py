@@ -1,0 +1,240 @@
+"""The hooks that take each eval item from set-up to result, in the process that runs it."""
+
+from __future__ import annotations
+
+import gc
+import inspect
+import json
+from collections.abc import Generator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ..errors import EvalError
+from ..plugin import SETTINGS, TRIAL
+from ..recording.hooks import installed_hooks
+from ..recording.hooks.patching import Patches
+from ..recording.recorder import Recorder
+from ..recording.stand_in_keys import STAND_IN, StandInKeys
+from .budget import Budget, share_of
+from .collection import Collection
+from .fixture_tapes import FixtureTapes
+from .held_output import route_logs, route_streams
+from .item_reports import amend_report, concluded
+from .pool import Pool, why_serial
+from .result import case_result
+from .scrubbing import Scrubber
+from .suite import Suite, row_of
+from .trial import Trial
+
+if TYPE_CHECKING:
+    from .event_loop import EventLoop
+
+SECONDS_TO_FINISH_AFTER_CTRL_C = 2
+
+
+def collection_for(config: pytest.Config) -> Collection:
+    """The first golden test switches the plugin on."""
+    runner = config.pluginmanager.get_plugin("eval-runner")
+    if runner is None:
+        try:
+            runner = Runner(config)
+        except EvalError as problem:
+            raise pytest.Collector.CollectError(str(problem)) from None
+    return runner.collection  # type: ignore[no-any-return]
+
+
+class Runner:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config, self.settings = config, config.stash[SETTINGS]
+        self.worker: dict[str, Any] | None = getattr(config, "workerinput", None)
+        self.budget = Budget(share_of(self.settings.budget, self.worker))
+        self.recorder = Recorder(self.settings, self.budget)
+        self.collection = Collection(config, self.recorder)
+        self.scrubber = Scrubber(self.recorder.redactor)
+        self.keys = StandInKeys(self.settings.keys)
+        self.patches = Patches()
+        self.pool: Pool | None = None
+        self.pooled: set[Suite] = set()
+        self.cleanup = ExitStack()
+        # Items live until the run ends, so frequent collections would scan them for nothing.
+        self.cleanup.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(50_000, 10, 10)
+        for part in (self.scrubber, self.collection):
+            config.pluginmanager.register(part)
+        config.pluginmanager.register(self, "eval-runner")
+        if not self.worker:
+            from .controller import controller_for
+
+            controller_for(config).share(self.collection.plan, self.budget)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.collection.finish(session.items)
+        self.fixture_tapes = FixtureTapes(self.recorder, list(self.collection.selected))
+        if self.collection.selected:
+            self.install()
+            if self.settings.concurrency > 1:
+                self.plan_concurrency(session)
+        if self.worker:
+            self.worker["eval_plan_channel"].send(json.dumps(self.collection.plan))
+
+    def install(self) -> None:
+        redactor = self.recorder.redactor
+        redactor.learn_environment()  # again, as an import may have loaded a .env file
+        redactor.learn(STAND_IN)
+        self.config.pluginmanager.register(self.fixture_tapes)
+        self.cleanup.enter_context(installed_hooks())
+        self.cleanup.callback(self.patches.undo)
+        route_logs(self.patches, redactor)
+        route_streams(self.patches, redactor)
+        gc.freeze()
+
+    def plan_concurrency(self, session: pytest.Session) -> None:
+        notes = self.collection.plan["notes"]
+        if self.worker:
+            notes.append(
+                "Each xdist worker runs one row at a time, whatever --eval-concurrency is."
+            )
+        elif not (self.config.getoption("usepdb", False) or self.config.getoption("trace", False)):
+            self.pool = Pool(self.settings.concurrency, session, self.new_trial)
+            item: Any
+            for suite, item in self.collection.selected.items():
+                if why := why_serial(suite, item.obj, item.callspec.params):
+                    notes.append(f"{suite.name} runs serially: {why}.")
+                else:
+                    self.pooled.add(suite)
+
+    @cached_property
+    def loop(self) -> EventLoop:
+        from .event_loop import EventLoop
+
+        loop = EventLoop()
+        self.cleanup.callback(loop.close)
+        return loop
+
+    def new_trial(self, item: Any) -> Trial:
+        row = row_of(item)
+        assert row is not None
+        trial = Trial(item, row, self.collection.plan["rows"][item.nodeid], self.recorder)
+        trial.pooled = row.suite in self.pooled
+        return trial
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_setup(self, item: pytest.Function) -> Generator[None]:
+        __tracebackhide__ = True
+        if not row_of(item):
+            self.keys.unset()
+            return (yield)
+        if self.settings.mode == "replay":
+            self.keys.set()
+        trial = item.stash.get(TRIAL, None) or item.stash.setdefault(TRIAL, self.new_trial(item))
+        if not item.get_closest_marker("skip"):
+            trial.prefill()
+        yield from trial.in_scope()
+        if self.fixture_tapes.faults and (fault := self.fixture_tapes.fault_for(trial.suite)):
+            raise fault
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        __tracebackhide__ = True
+        if not (trial := item.stash.get(TRIAL, None)):
+            return (yield)
+        try:
+            yield from trial.in_scope()
+        except (KeyboardInterrupt, pytest.exit.Exception):
+            raise
+        except BaseException as raised:
+            if concluded(trial, raised):
+                raise
+        else:
+            concluded(trial, None)
+        return []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
+        __tracebackhide__ = True
+        if not (trial := pyfuncitem.stash.get(TRIAL, None)):
+            return None
+        if self.pool and trial.pooled:
+            loop = self.loop if inspect.iscoroutinefunction(trial.function) else None
+            if not trial.job:
+                route_streams(self.patches, self.recorder.redactor)
+                if loop:
+                    loop.start()
+            self.pool.run(trial, loop)
+            return True
+        # pytest-asyncio has made its tests plain by now, and anyio runs its own.
+        if (
+            inspect.iscoroutinefunction(pyfuncitem.obj)
+            and "anyio_backend" not in trial.suite.fixtures
+        ):
+            arguments = {name: pyfuncitem.funcargs[name] for name in trial.suite.arguments}
+            self.loop.run_here(pyfuncitem.obj(**arguments))
+            return True
+        return None
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: Any) -> Generator[None]:
+        __tracebackhide__ = True
+        if not (trial := item.stash.get(TRIAL, None)):
+            return (yield)
+        if self.pool and nextitem is None:
+            self.wind_down()  # first, as the rows in flight still need their fixtures
+        return (yield from trial.in_scope())
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, Any]:
+        report = yield
+        if trial := item.stash.get(TRIAL, None):
+            report.eval_row = True
+            amend_report(trial, call, report)
+            if self.budget.stopped and report.failed:
+                item.session.shouldfail = "the evals stopped early"
+            if call.when == "teardown":
+                del item.stash[TRIAL]
+                report.eval_result = self.message_for_controller(trial)
+        self.scrubber.scrub(report)
+        return report
+
+    def message_for_controller(self, trial: Trial) -> Any:
+        message: dict[str, Any] = {"case": case_result(trial) if trial.grade else None}
+        trial.release()
+        if not self.worker:
+            return message
+        message["spending"] = [
+            self.worker["workerid"],
+            self.budget.spent,
+            self.budget.unpriced_calls,
+        ]
+        message["stopped"] = self.budget.stopped
+        if self.worker["eval_elsewhere"]:
+            message["cassettes"] = {trial.cassette: trial.saved, **self.fixture_tapes.saved}
+            self.fixture_tapes.saved.clear()
+        return json.dumps(message)  # one ASCII string, as other values can crash a worker
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, Any, Any]:
+        try:
+            return (yield)
+        finally:
+            if not self.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
+                self.cleanup.pop_all()  # the hooks stay, to block what those rows try next
+
+    def wind_down(self, seconds: float | None = None) -> bool:
+        """Let rows that ran ahead finish the call that they are in, and start no other."""
+        if not (self.pool and self.pool.undelivered):
+            return True
+        self.budget.halted = True
+        self.budget.halted = not self.pool.drain(seconds)
+        return not self.budget.halted
+
+    def pytest_unconfigure(self) -> None:
+        if self.pool:
+            self.pool.close()
+        self.keys.unset()
+        self.cleanup.close()

@@ -1,0 +1,68 @@
+"""Whether a miss fails its pytest item, and the text that a failed item shows."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+from ..plain import plain
+from ..reports.formatting import one_line
+from .result import reasons_of, tags_of
+
+if TYPE_CHECKING:
+    from .trial import Trial
+
+MOST_LINES = 40
+STOPPING = "The run stops here. The evals summary below says why."
+
+
+def objection(trial: Trial) -> str | None:
+    """Why a miss is not tolerated ("" if nothing ever would), or None if it is."""
+    assert trial.grade is not None
+    suite, config = trial.suite, trial.item.config
+    if "critical" in tags_of(trial):
+        return "The row is critical, so a miss is never tolerated."
+    if not suite.baseline:
+        return "" if suite.marker.min_pass_rate is None else None
+    accepted = suite.baseline.accepted(trial.identity)
+    only_new = config.getoption("update_new_snapshots_only", False)
+    if config.getoption("update_snapshots", False) and not only_new:
+        return None
+    if accepted is None:
+        return None if only_new else "Not in the baseline. To accept it, use --snapshot-update."
+    reasons = map(trial.recorder.redactor.text, reasons_of(trial.grade.findings))
+    if trial.recorder.settings.gate == "paired" or set(reasons) <= set(accepted):
+        return None
+    before = f"missed for another reason ({'; '.join(accepted)})" if accepted else "passed"
+    return f"In the baseline this row {before}. To accept the change, use --snapshot-update."
+
+
+def failure_text(trial: Trial) -> str:
+    assert trial.grade is not None
+    outcome, findings = trial.grade
+    lines = []
+    for finding in findings:
+        lines.append(("error: " if outcome == "error" else "") + reasons_of([finding])[0])
+        stopping = finding.detail == trial.recorder.budget.stopped
+        lines += shortened(STOPPING if stopping else finding.detail)
+    place = ":".join(str(part) for part in (trial.suite.dataset, trial.case.line) if part)
+    lines.append(f"row {trial.row.id}{f' at {place}' if place else ''}")
+    if trial.sheet.conversation:
+        for index, message in enumerate(trial.sheet.conversation):
+            lines.append(f"  turn {index // 2 + 1} {message['role']}: {shown(message['content'])}")
+    else:
+        lines.append(f"  input: {shown(trial.row.case.input)}")
+    if outcome == "miss" and (why := objection(trial)):
+        lines.append(why)
+    return "\n".join(one_line(trial.recorder.redactor.printed(line), 1000) for line in lines)
+
+
+def shortened(detail: str) -> list[str]:
+    lines = [f"  {line}" for line in detail.split("\n") if line]
+    if len(lines) <= MOST_LINES:
+        return lines
+    return [*lines[:MOST_LINES], f"  and {len(lines) - MOST_LINES} more lines"]
+
+
+def shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False)

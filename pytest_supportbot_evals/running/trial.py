@@ -1,0 +1,117 @@
+"""One row on one model, variant and repeat, while it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ..context import Scope
+from ..errors import SetupError, StoredFileError
+from ..llm.client import LLM
+from ..options import command
+from ..recording.recorder import Recorder
+from ..recording.tape import Tape
+from ..scorers.score import Scoresheet
+from .grading import Grade, error, grade
+from .suite import Row, cassette_folder, cassette_name
+
+if TYPE_CHECKING:
+    from ..scorers.judge import Judge
+    from .pool import Job
+
+
+class Trial:
+    def __init__(
+        self, item: pytest.Function, row: Row, identity: dict[str, Any], recorder: Recorder
+    ) -> None:
+        self.item, self.row, self.identity, self.recorder = item, row, identity, recorder
+        self.suite, self.repeat = row.suite, row.repeat
+        self.case = row.case.copy()
+        self.function = item.obj  # pytest-asyncio swaps it while the item runs
+        folder = cassette_folder(self.suite.folder, identity["model"], identity["variant"])
+        self.cassette = f"{folder}/{cassette_name(row.id, row.repeat)}"
+        path = None if self.suite.marker.live else f"{recorder.settings.cassettes}/{self.cassette}"
+        about = {key: identity[key] for key in ("test", "id", "model", "variant", "repeat")}
+        self.tape = Tape(recorder, path, about, partial(command, item.config, [item.nodeid]))
+        self.sheet = Scoresheet()
+        self.scope = Scope(self.tape, self.sheet)
+        self.pooled = False
+        self.job: Job | None = None
+        self.grade: Grade | None = None
+        self.tolerated = False
+        self.saved: str | None = None
+        self.closed = False
+
+    @property
+    def model(self) -> str:
+        if self.identity["model"] is None:
+            raise self.not_set_up("model", "models")
+        return str(self.identity["model"])
+
+    @property
+    def llm(self) -> LLM:
+        return LLM(self.model, self.tape)
+
+    @property
+    def judge(self) -> Judge:
+        from ..scorers.judge import Judge
+
+        if not self.suite.judges:
+            raise self.not_set_up("judge", "judges")
+        return Judge(self.suite.judges, self.tape)
+
+    def not_set_up(self, option: str, argument: str) -> SetupError:
+        message = (
+            f"{self.suite.test} needs a {option}. Pass --eval-{option}=ID, set eval_{option} in "
+            f"the ini file, or give golden(..., {argument}=[ID])."
+        )
+        return SetupError(message, reason=f"no {option} set")
+
+    def own_fixtures(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.suite.own_fixtures}
+
+    def prefill(self) -> None:
+        """Hand the item our own fixtures directly, which spares pytest setting them up."""
+        with suppress(SetupError):  # the fixture raises it again, once skip marks are weighed
+            self.item.funcargs.update(self.own_fixtures())
+
+    def in_scope(self) -> Generator[None]:
+        """Wrap one phase of the item. A pooled row has its scope in its worker instead."""
+        __tracebackhide__ = True
+        if self.pooled:
+            return (yield)
+        with self.scope:
+            return (yield)
+
+    def release(self) -> None:
+        """Break the cycles, so that a row's traffic is freed as soon as it has its result."""
+        self.tape.calls.clear()
+        self.sheet.made.clear()
+        self.sheet.missed.clear()
+        self.sheet.last_tested = self.job = None
+
+    def conclude(self, raised: BaseException | None) -> Grade:
+        """The test's body has ended."""
+        self.tape.settle()
+        self.grade = grade(raised, self.tape.fault(), self.sheet, self.suite.marker.misses)
+        return self.grade
+
+    def close(self) -> None:
+        """No more calls will come, so the cassette is saved."""
+        if self.closed:
+            return
+        self.closed = True
+        self.tape.settle()
+        fault: BaseException | None = self.tape.fault()
+        whole = not fault and self.grade is not None and self.grade.outcome in ("pass", "miss")
+        try:
+            self.saved = self.tape.save(whole=whole)
+        except StoredFileError as problem:
+            self.recorder.budget.stop(str(problem))  # or more answers are paid for and lost
+            fault = problem
+        if fault and not (self.grade and self.grade.outcome == "error"):
+            self.grade = error(fault)
