@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from functools import lru_cache
@@ -15,9 +16,14 @@ STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
 MEANT_AS_JSON = re.compile(r"""\s*(\[\s*)*[\[{]\s*["'“”„‘]""")
 
 
+def is_absent(value: Any) -> bool:
+    """pandas writes NaN where a value is missing."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 def read_id(value: Any) -> str:
     """Empty if the row has none. An id of 7, 7.0 or "7" is "7"."""
-    if value is None:
+    if is_absent(value):
         return ""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
@@ -27,7 +33,7 @@ def read_id(value: Any) -> str:
 
 
 def read_tags(value: Any) -> tuple[str, ...]:
-    if value is None:
+    if is_absent(value):
         return ()
     if isinstance(value, str):
         return _split_tags(value)

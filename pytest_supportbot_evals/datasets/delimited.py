@@ -25,7 +25,7 @@ class BrokenQuotes(BadData):
 def delimited_rows(text: str, wanted: Wanted) -> list[RawRow]:
     previous_limit = csv.field_size_limit(MAX_BYTES)
     try:
-        header, style = _layout(text[:SEARCHED_CHARACTERS], wanted)
+        header, style = _layout(text, wanted)
         try:
             return collected(table_rows(_lines(text, strict=True, **style), header, wanted))
         except BrokenQuotes:
@@ -37,7 +37,9 @@ def delimited_rows(text: str, wanted: Wanted) -> list[RawRow]:
         csv.field_size_limit(previous_limit)
 
 
-def _layout(start: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
+def _layout(text: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
+    start = text[:SEARCHED_CHARACTERS]
+
     def header_with(**style: Any) -> Header:
         top: list[Line] = []
         with suppress(BrokenQuotes):
@@ -50,8 +52,11 @@ def _layout(start: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
     )
     if len(header.cells) <= 1:
         delimiter = NO_DELIMITER
-    # Spaces after a delimiter are layout if the header has them too, and otherwise content.
-    spaced = f"{delimiter} " in start.split("\n", header.line)[header.line - 1]
+    # Spaces after a delimiter are content, unless the header has them or they precede a quoted
+    # cell, which only a person types.
+    typed_by_hand = rf'[{delimiter}] +"[^"\n{delimiter}]'
+    header_text = start.split("\n", header.line)[header.line - 1]
+    spaced = f"{delimiter} " in header_text or bool(re.search(typed_by_hand, text))
     style = {"delimiter": delimiter, "skipinitialspace": spaced}
     return header_with(**style), style
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 
 from .delimited import delimited_rows
@@ -12,6 +13,7 @@ from .rows import MAX_BYTES, BadData, RawRow, Wanted, collected, too_large
 TABLES = (".csv", ".tsv", ".xlsx")
 JSON = (".jsonl", ".ndjson", ".json")
 YAML = (".yaml", ".yml")
+CODE_FENCE = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)  # as copied from a chat or a README
 
 
 def read_rows(path: Path, wanted: Wanted, suffixes: tuple[str, ...]) -> list[RawRow]:
@@ -22,6 +24,8 @@ def read_rows(path: Path, wanted: Wanted, suffixes: tuple[str, ...]) -> list[Raw
             raise BadData("it is not a file. Give the path of one file.")
         if suffix not in suffixes:
             raise BadData(f"this kind of file is not read. Save it as {', '.join(suffixes)}.")
+        if not size:
+            return []
         if size > MAX_BYTES:
             raise too_large("is larger")
         if suffix == ".xlsx":
@@ -34,8 +38,8 @@ def read_rows(path: Path, wanted: Wanted, suffixes: tuple[str, ...]) -> list[Raw
     if suffix in YAML:
         from .yaml_rows import yaml_rows
 
-        return collected(yaml_rows(text))
-    return collected(json_rows(text)) if suffix in JSON else delimited_rows(text, wanted)
+        return collected(yaml_rows(text, wanted))
+    return collected(json_rows(text, wanted)) if suffix in JSON else delimited_rows(text, wanted)
 
 
 def is_table(path: Path) -> bool:
@@ -51,9 +55,10 @@ def _text(path: Path) -> str:
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
     try:
-        return path.read_text(encoding)
+        text = path.read_text(encoding)
     except UnicodeDecodeError as problem:
         raise BadData(
             'the text is not UTF-8. Save the file with the UTF-8 encoding ("CSV UTF-8" in Excel).',
             problem.object.count(b"\n", 0, problem.start) + 1,
         ) from None
+    return fenced[1] if (fenced := CODE_FENCE.fullmatch(text)) else text

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from .rows import LIST_KEYS, BadData, RawRow, listed, too_deep
+from .rows import LIST_KEYS, BadData, RawRow, Wanted, column_key, listed, too_deep
 
 GAP = re.compile(r"(?:[\s,\ufeff]++|//[^\n]*+)*+")  # what people leave between rows
 COLON = re.compile(r"\s*:\s*")
@@ -25,7 +25,7 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
 
 
-def json_rows(text: str) -> Iterator[RawRow]:
+def json_rows(text: str, wanted: Wanted) -> Iterator[RawRow]:
     """Objects one after another, a list of them, or one object that holds such a list."""
     cursor = _Cursor(text)
     if cursor.peek() == "[":
@@ -34,7 +34,7 @@ def json_rows(text: str) -> Iterator[RawRow]:
             raise BadData("more follows the list of rows. A row is an object: {...}.", cursor.line)
     elif cursor.peek():
         first = cursor.row()
-        if not cursor.peek() and (key := list_key(first[1])):
+        if not cursor.peek() and (key := list_key(first[1], wanted)):
             yield from _Cursor(text).member(key).items()
             return
         yield first
@@ -42,9 +42,9 @@ def json_rows(text: str) -> Iterator[RawRow]:
             yield cursor.row()
 
 
-def list_key(document: Any) -> str | None:
+def list_key(document: Any, wanted: Wanted) -> str | None:
     """The key that holds the rows, if this is a wrapper and not itself a row."""
-    if not isinstance(document, dict) or "input" in document:
+    if not isinstance(document, dict) or wanted.required[0] in map(column_key, document):
         return None
     keys = [key for key in LIST_KEYS if isinstance(document.get(key), list)]
     return keys[0] if len(keys) == 1 else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -13,7 +12,7 @@ from typing import Any
 from ..files import digest
 from ..plain import plain
 from .case import Case
-from .cells import read_cell, read_id, read_tags
+from .cells import is_absent, read_cell, read_id, read_tags
 from .formats import JSON, TABLES, YAML, is_table, line_unit, read_rows
 from .rows import (
     BadData,
@@ -106,7 +105,8 @@ class _CaseMaker:
         return Case(row_id, cells, self.aliases, tags, line if self.from_file else None, content)
 
     def table_cells(self, row: dict[str, str]) -> dict[str, Any]:
-        graded = (self.expected, self.tags)
+        draft = "draft" in read_tags(row.get(self.tags, "").replace('"', ""))
+        graded = () if draft else (self.expected, self.tags)
         return {
             key: text if key in self.text_columns else read_cell(key, text, graded=key in graded)
             for key, text in row.items()
@@ -115,7 +115,7 @@ class _CaseMaker:
     def check_input(self, cells: dict[str, Any]) -> None:
         value = cells.get(self.input)
         blank = self.from_table and isinstance(value, str) and not value.strip()
-        if blank or value is None or (isinstance(value, float) and math.isnan(value)):
+        if blank or is_absent(value):
             found = "" if self.input in cells else f" (its columns: {listed(cells) or 'none'})"
             raise BadData(
                 f"the row has no `{self.input}`{found}. Fill it in, delete the row, "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -15,9 +16,20 @@ from zipfile import ZipFile
 from openpyxl import load_workbook
 
 from .grid import HEADER_SEARCH, Line, find_header, table_rows, without_blanks
-from .rows import BYTES_PER_VALUE, BadData, ExpandedSize, RawRow, Wanted, collected, listed
+from .rows import (
+    BYTES_PER_VALUE,
+    MAX_ROWS,
+    BadData,
+    ExpandedSize,
+    RawRow,
+    Wanted,
+    collected,
+    listed,
+    too_many_rows,
+)
 
 LAST_SHEET_ROW = 1_048_576
+END_OF_FILLED_ROW = re.compile(rb"</(?:(?<!></)v|is)></c>(?:<c [^>]*/>)*+</row>")
 
 
 def workbook_rows(path: Path, wanted: Wanted) -> list[RawRow]:
@@ -25,8 +37,7 @@ def workbook_rows(path: Path, wanted: Wanted) -> list[RawRow]:
     try:
         with ExitStack() as stack, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and drop-down lists, which we never read
-            with ZipFile(path) as archive:  # zipfile never unpacks more than a member declares
-                ExpandedSize().add(sum(member.file_size for member in archive.infolist()))
+            _refuse_oversize(path)
             return _Workbook(path, stack).rows(wanted)
     except (BadData, MemoryError, PermissionError):
         raise
@@ -35,6 +46,16 @@ def workbook_rows(path: Path, wanted: Wanted) -> list[RawRow]:
             f"it cannot be read as an xlsx workbook ({type(problem).__name__}). Open it in a "
             "spreadsheet program and save it again as .xlsx, without a password."
         ) from None
+
+
+def _refuse_oversize(path: Path) -> None:
+    """Takes a moment, where parsing as much XML would take a minute."""
+    with ZipFile(path) as archive:
+        members = archive.infolist()  # zipfile never unpacks more than a member declares
+        ExpandedSize().add(sum(member.file_size for member in members))
+        for member in members:
+            if sum(1 for _ in END_OF_FILLED_ROW.finditer(archive.read(member))) > MAX_ROWS + 1:
+                raise too_many_rows()
 
 
 class _Workbook:
@@ -55,8 +76,13 @@ class _Workbook:
         }
         title = max(headers, key=lambda title: headers[title])
         header = headers[title]
-        rivals = [name for name, other in headers.items() if other[:2] == header[:2]]
-        if header.complete and len(rivals) > 1:
+        # A sheet of notes may describe the columns, one to a row, and is no rival.
+        rivals = [
+            name
+            for name, other in headers.items()
+            if other.complete and other.known_names >= min(2, other.filled, header.known_names)
+        ]
+        if len(rivals) > 1:
             raise BadData(f"the sheets {listed(rivals)} all hold rows. Hide all but one of them.")
         width = len(header.cells)
         lines = ((n, cells[:width] + [""] * (width - len(cells))) for n, cells in self.lines(title))

@@ -20,6 +20,7 @@ from .rows import (
     BadData,
     ExpandedSize,
     RawRow,
+    Wanted,
     column_key,
     listed,
     too_deep,
@@ -42,23 +43,26 @@ class _Anchor(NamedTuple):
     size: int
 
 
-def yaml_rows(text: str) -> Iterator[RawRow]:
+def yaml_rows(text: str, wanted: Wanted) -> Iterator[RawRow]:
     """A list of rows, a mapping that holds such a list, or a row in each document."""
     builder = _Builder(yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
     try:
-        for line, document in builder.documents():
-            rows = document[key] if (key := list_key(document)) else document
+        for start, document in builder.documents():
+            rows = document[key] if (key := list_key(document, wanted)) else document
             if isinstance(rows, list):
                 yield from zip(builder.item_lines[id(rows)], rows, strict=True)
             elif rows is not None:
-                yield line, rows
+                yield start, rows
     except yaml.YAMLError as problem:
         mark = getattr(problem, "problem_mark", None)
-        cause = getattr(problem, "problem", None) or getattr(problem, "reason", "")
+        cause = getattr(problem, "problem", None) or getattr(problem, "reason", None) or ""
+        line = mark.line + 1 if mark else None
+        if "nesting depth" in cause:  # the parser looks ahead, and met its own limit first
+            raise too_deep(line) from None
         raise BadData(
-            f"it is not valid YAML ({cause}). Indent with spaces, and put quotes around text "
+            f"it is not valid YAML ({cause}). Indent with plain spaces, and put quotes around text "
             "that holds `: ` or starts with a symbol.",
-            mark.line + 1 if mark else None,
+            line,
         ) from None
 
 
@@ -133,7 +137,8 @@ def _scalar(event: Any, as_text: bool) -> Any:
     bare = event.tag in TYPED_TAGS or (event.tag is None and not event.style)
     if as_text or not bare:
         return text
-    return json.loads(text) if JSON_NUMBER.fullmatch(text) else WORDS.get(text, text)
+    is_number = JSON_NUMBER.fullmatch(text) and ("." in text or "e" not in text.lower())  # not 1e3
+    return json.loads(text) if is_number else WORDS.get(text, text)
 
 
 def _line(event: Any) -> int:
