@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 import re
 from os.path import commonprefix
 from typing import Any
 
+from ..datasets.cells import is_absent
 from ..errors import ScoreError
 from ..results.record import OTHER_LABEL
 from .equality import ABSENT, Field, equal, fields, is_number, shown, spelled
@@ -23,7 +23,7 @@ def exact_match(actual: Any, expected: Any, *, reason: Reason = None) -> Score:
     A miss is named after the first field that differs. `reason` names it instead: a text, or a
     function of (actual, expected) that gives one, or None to keep ours.
     """
-    if expected is None or (isinstance(expected, float) and math.isnan(expected)):
+    if is_absent(expected):
         raise ScoreError(
             f"exact_match has nothing to compare with: expected is {expected}. Give the row an "
             '`expected` value or map one with columns={"expected": ...}. To expect None itself, '

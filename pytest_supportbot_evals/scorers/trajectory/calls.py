@@ -13,10 +13,12 @@ from ..equality import ABSENT, Field, equal, shown
 
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "kwargs")
 HARMLESS_KEYS = {"name", "function", "id", "call_id", "type"}
-CALLER_ROLES = ("assistant", "model")
+OTHER_ROLES = ("user", "tool", "function", "system", "developer")
 WRAPPERS = ("function", "custom", "function_call", "functionCall")
-CONTAINERS = ("tool_calls", "content", "parts", "output", "messages")
-CALL_TYPE = re.compile(r"function|.*(call|tool_use)")
+CONTAINERS = ("content", "parts", "output", "messages")
+CALL_TYPES = ("function", "tool_use")
+RESULT_TYPE = re.compile(r"tool|human|system|.*[-_](result|output|return|prompt|request)")
+NAMES_IN_A_CELL = re.compile(r"""\[?\s*(\w[^][{}()"']*)\]?""")
 NAME_SEPARATOR = re.compile(r"[,;\n>→]|->")
 
 
@@ -44,8 +46,8 @@ def actual_calls(actual: Any) -> list[Call]:
 
 def expected_steps(expected: Any, role: str = "expected") -> list[list[Call]]:
     """Each step is a group of calls that may come in any order, and most hold one."""
-    if isinstance(expected, str) and expected.strip():
-        expected = [name for name in NAME_SEPARATOR.split(expected) if name.strip()]
+    if isinstance(expected, str) and (listed := NAMES_IN_A_CELL.fullmatch(expected.strip())):
+        expected = [name for name in NAME_SEPARATOR.split(listed[1]) if name.strip()]
     elif isinstance(expected, Mapping):
         expected = [expected]
     if isinstance(expected, str) or not isinstance(expected, Iterable):
@@ -68,7 +70,7 @@ def _group(step: Any) -> Iterable[Any]:
 
 
 def _expected_call(item: Any, role: str) -> Call:
-    call = _call(_get(item, "function") or item)
+    call = _wrapped_call(item) or _call(item)
     if call is None or not isinstance(call.arguments, dict | None):
         raise ScoreError(
             f"trajectory: {role} holds {shown(item)}. A call is a name or "
@@ -84,7 +86,7 @@ def _expected_call(item: Any, role: str) -> Call:
 def _calls(item: Any) -> Iterator[Call]:
     if isinstance(item, str):
         yield Call(str(plain(item)).strip())
-    elif isinstance(item, Iterator) or (isinstance(item, Iterable) and _is_list(item)):
+    elif _is_list(item):
         for part in item:
             yield from _calls(part)
     elif answers := _get(item, "choices") or _get(item, "candidates"):
@@ -97,35 +99,40 @@ def _calls(item: Any) -> Iterator[Call]:
 
 def _is_list(item: Any) -> bool:
     """Pydantic models and named tuples can be iterated too, but have named fields."""
-    return not (isinstance(item, Mapping) or hasattr(item, "model_dump") or hasattr(item, "name"))
+    named = isinstance(item, Mapping) or hasattr(item, "model_dump") or hasattr(item, "_fields")
+    return isinstance(item, Iterable) and not named
 
 
 def _inside(item: Any) -> list[Call] | None:
     """The calls in a message or a part of one, or None if it is neither."""
-    role, kind = _get(item, "role"), _get(item, "type") or _get(item, "part_kind")
-    if role is not None and plain(role) not in CALLER_ROLES:
+    role = plain(_get(item, "role"))
+    kind = str(plain(_get(item, "type") or _get(item, "part_kind") or ""))
+    if role in OTHER_ROLES or RESULT_TYPE.fullmatch(kind):
         return []  # a tool's result has a name too, but is no call
-    found = [call for key in WRAPPERS if (call := _call(_get(item, key)))]
-    is_call = role is None and (not isinstance(kind, str) or CALL_TYPE.fullmatch(kind))
-    if not found and is_call and (call := _call(item)):
+    if listed := _get(item, "tool_calls"):  # LangChain repeats these as content blocks
+        return list(_calls(listed))
+    is_message = role or kind == "ai" or listed is not None  # whose name is the speaker's
+    if call := _wrapped_call(item) or (None if is_message else _call(item)):
         return [call]
-    if not found and isinstance(kind, str) and kind.endswith("_call"):  # as web_search_call
+    if kind.endswith("_call"):  # a provider's own tool, as in web_search_call
         return [Call(kind.removesuffix("_call"))]
     for key in CONTAINERS:
-        parts = _get(item, key)
-        if isinstance(parts, list | tuple):
-            # LangChain gives each call twice: in `tool_calls` and as a content block.
-            if not found and key == "tool_calls":
-                found = list(_calls(parts))
-            found = found or [call for part in parts for call in _inside(part) or ()]
-            kind = kind or key
-    return found if found or role or kind else None
+        if isinstance(parts := _get(item, key), list | tuple):
+            return [call for part in parts for call in _inside(part) or ()]
+    return [] if is_message or (kind and kind not in CALL_TYPES) else None
+
+
+def _wrapped_call(item: Any) -> Call | None:
+    for key in WRAPPERS:
+        if (inner := _get(item, key)) and not isinstance(inner, str):
+            return _call(inner)
+    return None
 
 
 def _call(item: Any) -> Call | None:
     if isinstance(item, str):
         return Call(str(plain(item)).strip()) if item.strip() else None
-    name = _get(item, "name") or _get(item, "tool_name")
+    name = _get(item, "name") or _get(item, "tool_name") or _get(item, "function")
     if not isinstance(name, str):
         return None
     given = (value for key in ARGUMENT_KEYS if (value := _get(item, key)) is not None)
