@@ -1,4 +1,4 @@
-"""How well a judge agrees with labels, and what that says of the rates that it gives."""
+"""How well a judge agrees with labels."""
 
 from __future__ import annotations
 
@@ -12,15 +12,12 @@ from .record import (
     AgreementStats,
     Calibration,
     CaseResult,
-    JudgedRate,
     Judgement,
     JurorCalibration,
     JuryDifference,
 )
 from .statistics import (
-    Correction,
     Table,
-    corrected_rate,
     kappa,
     kappa_interval,
     paired_difference,
@@ -28,8 +25,6 @@ from .statistics import (
     share,
     two_sided_p_value,
 )
-
-MAX_JUDGED_RATES = 8
 
 Prompt = tuple[tuple[str, ...], str]  # the jury and the prompt's digest
 Tables = dict[Prompt, tuple[str, Table]]  # with the name of the suite that calibrated it
@@ -44,13 +39,13 @@ class Graded(NamedTuple):
 
 def calibration(cases: list[CaseResult]) -> Calibration | None:
     """None for a suite that never called `agrees`."""
-    agreements = _agreements(cases)
+    agreements = agreements_of(cases)
     if not agreements:
         return None
-    lost = sum(case["outcome"] == "error" and not _agreements([case]) for case in cases)
+    lost = sum(case["outcome"] == "error" and not agreements_of([case]) for case in cases)
     judgements = [found["judgement"] for _, found in agreements if "judgement" in found]
     models = list(dict.fromkeys(model for found in judgements for model in found["jury"]))
-    digests = [digest for _, digest in set(map(_prompt, judgements))]
+    digests = [digest for _, digest in set(map(prompt_of, judgements))]
     jury = [_graded(row, found) for row, found in agreements]
     jurors: list[JurorCalibration] = []
     for model in models:
@@ -77,9 +72,9 @@ def calibration_tables(suites: Iterable[list[CaseResult]]) -> Tables:
     tables: Tables = {}
     for cases in suites:
         by_prompt: defaultdict[Prompt, list[Graded]] = defaultdict(list)
-        for row, found in _agreements(cases):
+        for row, found in agreements_of(cases):
             if "judgement" in found:
-                by_prompt[_prompt(found["judgement"])].append(_graded(row, found))
+                by_prompt[prompt_of(found["judgement"])].append(_graded(row, found))
         for prompt, graded in by_prompt.items():
             table = _table_by_rows(graded)
             if prompt not in tables or sum(table) > sum(tables[prompt][1]):
@@ -87,60 +82,11 @@ def calibration_tables(suites: Iterable[list[CaseResult]]) -> Tables:
     return tables
 
 
-def judged_rates(cases: list[CaseResult], tables: Tables) -> list[JudgedRate]:
-    if _agreements(cases):
-        return []
-    by_prompt: defaultdict[Prompt, list[tuple[CaseResult, Judgement]]] = defaultdict(list)
-    for case in cases:
-        for score in case["scores"]:
-            if "judgement" in score:
-                by_prompt[_prompt(score["judgement"])].append((case, score["judgement"]))
-    prompts = sorted(by_prompt, key=lambda prompt: -len(by_prompt[prompt]))
-    if len(prompts) > MAX_JUDGED_RATES:  # a rubric for each row: only the shared ones have a rate
-        shared = (p for p in prompts if len({case["id"] for case, _ in by_prompt[p]}) > 1)
-        prompts = list(shared)[:MAX_JUDGED_RATES]
-    return [_judged_rate(cases, by_prompt[prompt], tables.get(prompt)) for prompt in prompts]
-
-
-def _judged_rate(
-    cases: list[CaseResult],
-    judged: list[tuple[CaseResult, Judgement]],
-    calibrated: tuple[str, Table] | None,
-) -> JudgedRate:
-    seen = {(case["id"], case["repeat"]) for case, _ in judged}
-    others = [case for case in cases if (case["id"], case["repeat"]) not in seen]
-    errors = [case["id"] for case in others if case["outcome"] == "error"]
-    passed = sum(judgement["verdict"] == "pass" for _, judgement in judged)
-    total = len(judged) + len(errors)
-    rows = len({row for row, _ in seen}.union(errors))
-    if not calibrated:
-        correction = Correction(declined="this run has no calibration of the same judge and rubric")
-    elif errors:
-        correction = Correction(declined=f"{len(errors)} of {total} cases have no verdict")
-    else:
-        correction = corrected_rate(passed * rows / total, rows, calibrated[1])
-    judgement = judged[0][1]
-    return {
-        "jury": judgement["jury"],
-        "rubric": judgement["rubric"],
-        "prompt_digest": judgement["prompt_digest"],
-        "passed": passed,
-        "cases": total,
-        "pass_rate": passed / total,
-        "interval": rate_interval(passed, total, rows),
-        "unjudged": len(others) - len(errors),
-        "calibrated_by": calibrated[0] if calibrated else None,
-        "corrected_rate": correction.rate,
-        "corrected_interval": correction.interval,
-        "declined": correction.declined,
-    }
-
-
-def _agreements(cases: list[CaseResult]) -> list[tuple[str, Agreement]]:
+def agreements_of(cases: list[CaseResult]) -> list[tuple[str, Agreement]]:
     return [(c["id"], s["agreement"]) for c in cases for s in c["scores"] if "agreement" in s]
 
 
-def _prompt(judgement: Judgement) -> Prompt:
+def prompt_of(judgement: Judgement) -> Prompt:
     return tuple(sorted(judgement["jury"])), judgement["prompt_digest"]
 
 
@@ -154,7 +100,8 @@ def _graded(row: str, agreement: Agreement, juror: str | None = None) -> Graded:
     if juror is not None:
         votes = [vote for vote in votes if vote["model"] == juror][:1]
         verdict = votes[0]["verdict"] == "pass" if votes and votes[0]["verdict"] else None
-    return Graded(row, agreement["label"], verdict, [vote["cost"] for vote in votes])
+    costs = [vote["cost"] for vote in votes if vote["verdict"] or vote["cost"]]
+    return Graded(row, agreement["label"], verdict, costs)
 
 
 def _rows(graded: list[Graded], *, label: bool) -> int:
@@ -178,7 +125,7 @@ def _stats(graded: list[Graded], lost: int) -> AgreementStats:
     total, table = tp + fn + fp + tn, Table(tp, fn, fp, tn)
     decided = [item for item in graded if item.verdict is not None]
     rows = len({item.row for item in decided})
-    costs = [cost for item in graded for cost in item.costs if cost is not None]
+    costs = [cost for item in graded for cost in item.costs]
     return {
         "cases": total,
         "errors": lost + len(graded) - total,
@@ -194,7 +141,7 @@ def _stats(graded: list[Graded], lost: int) -> AgreementStats:
         "tnr_interval": rate_interval(tn, tn + fp, _rows(graded, label=False)),
         "kappa": kappa(table),
         "kappa_interval": kappa_interval(Table(*(n * rows / (total or 1) for n in table))),
-        "cost": fsum(costs) if costs else None,
+        "cost": fsum(filter(None, costs)) if costs and None not in costs else None,
         "disputed": list(dict.fromkeys(i.row for i in decided if i.verdict != i.label)),
     }
 
@@ -226,9 +173,9 @@ def _notes(result: Calibration) -> list[str]:
             f"{errors} of {errors + result['cases']} cases have no verdict, "
             "and are left out of these figures."
         )
-    for label, rate in (("pass", "TPR"), ("fail", "TNR")):
-        if result["tpr" if label == "pass" else "tnr"] is None:
-            notes.append(f"No row is labelled {label}, so {rate} is unknown. Add such rows.")
+    for label, name, rate in (("pass", "TPR", result["tpr"]), ("fail", "TNR", result["tnr"])):
+        if rate is None:
+            notes.append(f"No row is labelled {label}, so {name} is unknown. Add such rows.")
     for juror in result["jurors"]:
         if (gap := juror["jury_difference"]) and gap["difference"] is not None:
             conclusion = "" if gap["p_value"] <= 0.05 else ": not conclusive"

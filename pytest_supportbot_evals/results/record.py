@@ -228,7 +228,7 @@ class AgreementStats(TypedDict):
     tnr_interval: Interval | None
     kappa: float | None
     kappa_interval: Interval | None
-    cost: float | None
+    cost: float | None  # None if any verdict had no price
     disputed: list[str]  # ids of rows where verdict and label differ
 
 
@@ -289,7 +289,7 @@ class SuiteResult(SuiteSpec, Counts, Usage):
     fixed: list[str]
     latency_p50: float | None
     latency_p90: float | None
-    cost_per_correct: float | None  # the application's cost; None if any of it is unknown
+    cost_per_correct: float | None  # the application's cost; None with no calls or unpriced ones
     tags: dict[str, Rate]  # most rows first
     metrics: dict[str, MetricResult]
     confusion: list[Confusion]

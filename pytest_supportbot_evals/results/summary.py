@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import fsum
 
-from .calibration import calibration, calibration_tables, judged_rates
+from .calibration import calibration, calibration_tables
+from .judged import judged_rates
 from .predictions import brier_scores, confusions
 from .record import CaseResult, Counts, MetricResult, Rate, SuiteResult, SuiteSpec, Totals, Usage
 from .statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
@@ -77,7 +78,7 @@ def _suite(spec: SuiteSpec, group: list[CaseResult]) -> SuiteResult:
     rows = [(passes.get(row, 0), count) for row, count in tries.items()]
     accepted = _ids(case for case in cases if case["baseline"] == "miss")
     latencies = sorted(case["latency"] for case in cases if case["latency"] is not None)
-    whole_cost = None if usage["unpriced_calls"] else usage["cost"]
+    whole_cost = usage["cost"] if usage["calls"] and not usage["unpriced_calls"] else None
     return {
         **spec,
         "model": group[0]["model"],

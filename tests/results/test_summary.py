@@ -178,6 +178,13 @@ def test_calibration_shows_its_errors():
     assert "1 of 101 cases have no verdict" in found["notes"][0]
 
 
+def test_a_juror_with_no_price_leaves_the_jury_s_cost_unknown():
+    row = labelled(1, True, "PPP")
+    row["scores"][0]["judgement"]["votes"][1]["cost"] = None
+    found = suites([row])[0]["calibration"]
+    assert [stats["cost"] for stats in (found, *found["jurors"])] == [None, 0.25, None, 0.25]
+
+
 def test_repeats_do_not_narrow_a_calibration():
     once = suites(calibration_cases())[0]["calibration"]
     twice = suites(calibration_cases() + calibration_cases(repeat=1))[0]["calibration"]
