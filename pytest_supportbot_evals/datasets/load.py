@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -46,8 +46,10 @@ def load_cases(
         maker = _CaseMaker(source, columns or {}, schema)
         if isinstance(source, Path):
             rows = read_rows(source, maker.wanted, JSON + TABLES + YAML)
-        else:
+        elif isinstance(source, Iterable) and not isinstance(source, Mapping):
             rows = collected(enumerate(source, start=1))
+        else:
+            raise BadData(f"a dataset is a path or a list of dicts, not {type(source).__name__}.")
         if not rows:
             raise BadData("the dataset is empty: it has no rows. Add at least one.")
         return _with_ids(maker.cases(rows), [line for line, _ in rows], unit)

@@ -92,6 +92,7 @@ def test_columns_map_other_headers(load, refusal):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
+        (None, "a path or a list of dicts"),
         ([], "the rows: the dataset is empty"),
         ([{"input": "a"}, {"inptu": "b"}], "row 2: the row has no `input` .*`inptu`"),
         ([{"input": "a"}, "b"], "row 2: a row has named columns"),

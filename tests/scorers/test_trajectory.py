@@ -200,6 +200,7 @@ def test_what_cannot_be_graded_is_an_error(actual, expected, options):
 def test_a_call_with_a_type_of_its_own_is_not_overlooked():
     actual = [{"type": "action", "name": "refund", "arguments": {}}]
     assert trajectory(actual, []).reason == "extra refund"
+    assert trajectory([call("")], []).reason == "extra nameless call"
 
 
 def test_a_row_scores_the_same_from_jsonl_and_from_a_csv_cell(tmp_path):

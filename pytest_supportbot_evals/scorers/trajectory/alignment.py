@@ -63,7 +63,7 @@ def align(sides: Sides, pairs: Pairs) -> list[Line]:
         elif position in early_or_late:
             line = Line(None, call, "extra", _out_of_order(sides.wanted[early_or_late[position]]))
         elif sides.must_match >> position & 1:
-            line = Line(None, call, "extra", f"extra {call.name[:MAX_NAME]}")
+            line = Line(None, call, "extra", f"extra {call.name[:MAX_NAME] or 'nameless call'}")
         else:
             line = Line(None, call, "ignored")
         if sides.banned >> position & 1:

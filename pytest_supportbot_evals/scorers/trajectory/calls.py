@@ -11,8 +11,9 @@ from ...errors import ScoreError
 from ...plain import plain
 from ..equality import ABSENT, Field, equal, shown
 
+NAME_KEYS = ("name", "tool_name", "function")
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "kwargs")
-HARMLESS_KEYS = {"name", "function", "id", "call_id", "type"}
+HARMLESS_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, "id", "call_id", "type"}
 OTHER_ROLES = ("user", "tool", "function", "system", "developer")
 WRAPPERS = ("function", "custom", "function_call", "functionCall")
 CONTAINERS = ("content", "parts", "output", "messages")
@@ -78,7 +79,7 @@ def _expected_call(item: Any, role: str) -> Call:
         )
     if isinstance(item, Mapping) and call.arguments is None:
         # A misspelt "arguments" would otherwise let any arguments pass.
-        for key in item.keys() - HARMLESS_KEYS - set(ARGUMENT_KEYS):
+        for key in item.keys() - HARMLESS_KEYS:
             raise ScoreError(f'trajectory: {call.name} has "{key}". Put it under "arguments".')
     return call
 
@@ -132,8 +133,8 @@ def _wrapped_call(item: Any) -> Call | None:
 def _call(item: Any) -> Call | None:
     if isinstance(item, str):
         return Call(str(plain(item)).strip()) if item.strip() else None
-    name = _get(item, "name") or _get(item, "tool_name") or _get(item, "function")
-    if not isinstance(name, str):
+    name = next((text for key in NAME_KEYS if isinstance(text := _get(item, key), str)), None)
+    if name is None:
         return None
     given = (value for key in ARGUMENT_KEYS if (value := _get(item, key)) is not None)
     arguments = next(given, None)
