@@ -25,9 +25,6 @@ from .rows import (
     listed,
     shortened,
 )
-from .table import read_table
-
-__all__ = ["load_cases", "read_table"]
 
 ROLES = ("id", "input", "expected", "tags")
 ENCODER = json.JSONEncoder(sort_keys=True)

@@ -62,3 +62,9 @@ def test_compression_cannot_get_round_the_limits(load, refusal, tmp_path):
         for _ in range(257):
             member.write(bytes(1024 * 1024))
     assert "expands to more than the limit of 256 MB" in refusal("a.xlsx", None)
+
+
+def test_short_lines_under_a_vast_header_cannot_get_round_the_limit(refusal, monkeypatch):
+    monkeypatch.setattr("pytest_supportbot_evals.datasets.rows.MAX_BYTES", 1_000_000)
+    header = ",".join(["input", *map(str, range(1000))])
+    assert "expands to more" in refusal("a.csv", header + "\na" * 1000)
