@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 import shlex
 from collections.abc import Callable
@@ -149,5 +150,8 @@ def rerun_options(config: pytest.Config) -> list[str]:
 
 
 def command(config: pytest.Config, nodeids: list[str], mode: str) -> str:
-    targets = map(config.cwd_relative_nodeid, nodeids)
+    """The command that runs these tests in a mode, from the folder that pytest was started in."""
+    here, targets = config.invocation_params.dir, []
+    for file, separator, name in (nodeid.partition("::") for nodeid in nodeids):
+        targets.append(os.path.relpath(config.rootpath / file, here) + separator + name)
     return shlex.join(["pytest", *targets, *rerun_options(config), f"--eval-mode={mode}"])

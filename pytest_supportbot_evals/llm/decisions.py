@@ -73,7 +73,7 @@ def read_answer(name: str, question: Question, body: Json) -> Answer:
     if kind == "choice":
         possible = value in options
     else:
-        possible = amount(value) is not None and value <= len(options) - 1
+        possible = (number := amount(value)) is not None and number <= len(options) - 1
     if given.get("type") != kind or not possible:
         return Answer()
     shares = section(given, "probabilities")

@@ -69,7 +69,9 @@ class Exchange:
         if parts.query:
             request["query"] = parameters(parts.query)
         request |= request_body(content, content_type)
-        self.api, model = recognise(request["path"], request.get("json")) or (None, None)
+        recognised = recognise(request["path"], request.get("json"))
+        self.api: str | None = recognised[0] if recognised else None
+        model = recognised[1] if recognised else None
         self.learn(credentials.in_body(request.get("json", request.get("form")), nested=not model))
         self.received = bytearray()
         self.call = tape.begin("http", request, model=model)
@@ -131,7 +133,7 @@ class Exchange:
         kind = self.headers.get("content-type", "")
         body = response_body(content, kind, from_model=bool(self.api))
         response: Json = {"status": self.status, "headers": self.headers, **body}
-        if early:
+        if early and not ended(response):
             response["closed_early"] = True
         if "text" in body:
             with suppress(ValueError, RecursionError):

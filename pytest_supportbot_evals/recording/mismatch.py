@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import unified_diff
-from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -57,8 +56,13 @@ def flatten(value: Any, path: str = "") -> Iterator[str]:
             yield f"{path}: {json.dumps(part, ensure_ascii=False)}"
 
 
+def same_start(one: Sequence[str], other: Sequence[str]) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
+
+
 def short_diff(before: list[str], after: list[str]) -> list[str]:
-    same = len(commonprefix([before, after]))
+    same = same_start(before, after)
     window = slice(same, same + 500)  # difflib is quadratic
     lines = list(unified_diff(before[window], after[window], n=0, lineterm=""))[2:]
     removed = [line[1:] for line in lines if line.startswith("-")]
@@ -75,6 +79,6 @@ def around_change(line: str, other: str) -> str:
     path, _, value = line.partition(": ")
     start = 0
     if len(value) > LINE_WIDTH:
-        start = max(0, len(commonprefix([value, other.partition(": ")[2]])) - 40)
+        start = max(0, same_start(value, other.partition(": ")[2]) - 40)
     end = start + LINE_WIDTH
     return f"{path}: {'…' * (start > 0)}{value[start:end]}{'…' * (end < len(value))}"

@@ -50,10 +50,10 @@ class Timeline:
             return moment + waited[bisect_right(replayed, (moment, -1.0))]
 
         nodes: list[tuple[float, int | None, int | None, Span]] = []
-        for span_id, source in list(self.app_spans.items()):
+        for known_id, source in list(self.app_spans.items()):
             start, end = source.start_time / 1e9, (source.end_time or source.start_time) / 1e9
             span = app_span(source, as_if_live(end) - as_if_live(start))
-            nodes.append((start, span_id, source.parent and source.parent.span_id, span))
+            nodes.append((start, known_id, source.parent and source.parent.span_id, span))
         nodes += [(call.started, None, call.parent_span, call_span(call)) for call in calls]
         nodes.sort(key=lambda node: node[0])
         index_of: dict[int | None, int] = {}

@@ -91,15 +91,16 @@ def details(suite: SuiteResult) -> Iterator[str]:
         if ids:
             yield f"{len(ids)} {change} since the baseline: {listed(ids)}"
     if (k := len(suite["pass_hat_k"])) > 1:
-        line = f"pass^{k} {percent(suite['pass_hat_k'][-1])}, pass@{k} {percent(suite['pass_at_k'][-1])}"
-        yield line + (
-            f"; {len(suite['flaky'])} flaky: {listed(suite['flaky'])}" if suite["flaky"] else ""
-        )
+        every, some = percent(suite["pass_hat_k"][-1]), percent(suite["pass_at_k"][-1])
+        yield f"pass^{k} {every}, pass@{k} {some}"
+    if suite["flaky"]:
+        yield f"{len(suite['flaky'])} flaky: {listed(suite['flaky'])}"
     if tags := list(suite["tags"].items())[:MOST_TAGS]:
         yield "by tag: " + ", ".join(f"{tag} {r['passed']}/{r['cases']}" for tag, r in tags)
     if suite["metrics"]:
         values = (f"{name} {number_text(m['value'])}" for name, m in suite["metrics"].items())
-        yield f"metrics: {', '.join(values)}, cost per correct row {money(suite['cost_per_correct'])}"
+        per_row = money(suite["cost_per_correct"])
+        yield f"metrics: {', '.join(values)}, cost per correct row {per_row}"
     for name, brier in suite["brier"].items():
         yield f"Brier {name}: {brier['brier']:.3f} (base rate {brier['base_rate_brier']:.3f})"
     yield from judge_details(suite)

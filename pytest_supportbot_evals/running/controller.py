@@ -39,7 +39,7 @@ def controller_for(config: pytest.Config) -> Controller:
     if controller is None:
         controller = Controller(config)
         config.pluginmanager.register(controller, "eval-controller")
-    return controller  # type: ignore[no-any-return]
+    return controller
 
 
 class Controller:
@@ -82,7 +82,7 @@ class Controller:
         if message := getattr(report, "eval_result", None):
             if isinstance(message, str):
                 message = self.from_worker(json.loads(message))
-                del report.eval_result  # type: ignore[attr-defined]
+                del report.eval_result
             if message["case"]:
                 self.results[report.nodeid] = message["case"]
             if self.settings.mode != "replay":
@@ -117,7 +117,8 @@ class Controller:
             and time.monotonic() > self.progress_shown + SECONDS_BETWEEN_PROGRESS_LINES
         ):
             self.progress_shown = time.monotonic()
-            line = f"evals: {len(self.results)}/{len(self.plan['rows'])} rows, {money(self.spent)} spent"
+            done = f"{len(self.results)}/{len(self.plan['rows'])}"
+            line = f"evals: {done} rows, {money(self.spent)} spent"
             if self.unpriced_calls:
                 line += f", and {counted(self.unpriced_calls, 'call')} of unknown price"
             self.terminal.write_line(f"\n{line}")
@@ -128,8 +129,9 @@ class Controller:
         if option.collectonly or getattr(option, "setuponly", False):
             yield
             return
-        if empty_shard := self.plan["digest"] and session.exitstatus == NO_TESTS_COLLECTED:
-            session.exitstatus = pytest.ExitCode.OK
+        corrected = self.corrected_status(session.exitstatus)
+        if corrected is not None:
+            session.exitstatus = corrected
         self.record = self.make_record(session)
         self.attempt(write_outputs, self.record, self.config)
         gate = self.record["gate"]
@@ -140,8 +142,15 @@ class Controller:
             self.html.show(self.record)
         status = session.exitstatus
         yield
-        if empty_shard:  # syrupy puts the first status back
+        if corrected is not None:  # syrupy puts the first status back
             session.exitstatus = status
+
+    def corrected_status(self, status: int) -> int | None:
+        if status == NO_TESTS_COLLECTED and self.plan["digest"]:
+            return pytest.ExitCode.OK  # a shard may be empty
+        if status == pytest.ExitCode.INTERRUPTED and any(b.stopped for b in self.budgets.values()):
+            return pytest.ExitCode.TESTS_FAILED  # as it is without xdist
+        return None
 
     def make_record(self, session: pytest.Session) -> RunRecord:
         plan, settings = self.plan, self.settings

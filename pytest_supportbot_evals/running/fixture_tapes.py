@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator
+from functools import partial
 from typing import Any
 
 import pytest
@@ -26,25 +27,28 @@ class FixtureTapes:
                 if fixture not in self.users or self.users[fixture].marker.live:
                     self.users[fixture] = suite
         self.faults: dict[pytest.FixtureDef[Any], BaseException] = {}
+        self.params: dict[str, list[int]] = {}
         self.saved: dict[str, str] = {}
 
     def fault_for(self, suite: Suite) -> BaseException | None:
         return next((f for fixture, f in self.faults.items() if fixture in suite.definitions), None)
 
-    def new_tape(self, fixture: pytest.FixtureDef[Any], request: Any) -> tuple[str, Tape]:
-        suite, node = self.users[fixture], request.node
-        place = "" if node is request.session else node.nodeid.replace(".py", "").replace("::", "/")
-        # Two files may each have a session fixture of one name.
-        owner = f"{fixture.baseid} " if node is request.session and fixture.baseid else ""
-        name = owner + fixture.argname + (f" {request.param_index}" * hasattr(request, "param"))
-        folders = [portable_name(part) for part in place.split("/") if part]
-        cassette = "/".join(["_fixtures", *folders, f"{portable_name(name)}.json"])
+    def cassette_for(self, fixture: pytest.FixtureDef[Any], request: Any) -> str:
+        """A file for each place that it is set up in, and for each parameter that it rests on."""
+        place = fixture.baseid if request.node is request.session else request.node.nodeid
+        folders = place.replace(".py", "").replace("::", "/").split("/")
+        own = [request.param_index] if hasattr(request, "param") else []
+        inherited = [index for name in fixture.argnames for index in self.params.get(name, ())]
+        params = self.params[fixture.argname] = own + inherited
+        name = "-".join(map(str, [fixture.argname, *params]))
+        parts = [portable_name(part) for part in (*folders, name) if part not in ("", ".")]
+        return f"_fixtures/{'/'.join(parts)}.json"
+
+    def new_tape(self, fixture: pytest.FixtureDef[Any], request: Any, cassette: str) -> Tape:
+        suite = self.users[fixture]
         path = None if suite.marker.live else f"{self.recorder.settings.cassettes}/{cassette}"
         about = {"fixture": fixture.argname, "scope": fixture.scope}
-        config = request.config
-        return cassette, Tape(
-            self.recorder, path, about, lambda m: command(config, [suite.test], m)
-        )
+        return Tape(self.recorder, path, about, partial(command, request.config, [suite.test]))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_fixture_setup(
@@ -53,7 +57,8 @@ class FixtureTapes:
         __tracebackhide__ = True
         if fixturedef.scope == "function" or fixturedef not in self.users:
             return (yield)
-        cassette, tape = self.new_tape(fixturedef, request)
+        cassette = self.cassette_for(fixturedef, request)
+        tape = self.new_tape(fixturedef, request, cassette)
         scope = Scope(tape, Scoresheet())
         set_up = False
 

@@ -48,7 +48,7 @@ def grade(
     if fault or isinstance(raised, EvalError | Blocked):
         return error(fault or raised)
     findings = [from_score(score) for score in sheet.missed]
-    if isinstance(raised, (AssertionError, pytest.fail.Exception, *misses)):
+    if raised and isinstance(raised, (AssertionError, pytest.fail.Exception, *misses)):
         findings.append(from_failure(raised, sheet))
     elif raised and not is_skip(raised):
         return error(raised)
@@ -63,7 +63,7 @@ def grade(
 
 def is_skip(raised: BaseException) -> bool:
     skip_test = getattr(sys.modules.get("unittest"), "SkipTest", ())
-    return isinstance(raised, (pytest.skip.Exception, skip_test))  # type: ignore[arg-type]
+    return isinstance(raised, (pytest.skip.Exception, skip_test))
 
 
 def error(raised: Any, *, in_fixture: bool = False) -> Grade:

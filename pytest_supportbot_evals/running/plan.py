@@ -46,6 +46,7 @@ def identity(item: pytest.Item, row: Row) -> dict[str, Any]:
 
 
 def describe(suite: Suite, config: pytest.Config) -> PlannedSuite:
+    baseline = suite.baseline
     return {
         "spec": {
             "name": suite.name,
@@ -56,7 +57,7 @@ def describe(suite: Suite, config: pytest.Config) -> PlannedSuite:
         },
         "ids": suite.ids,
         "folder": suite.folder,
-        "baseline": suite.baseline and os.path.relpath(suite.baseline.path, config.rootpath),
+        "baseline": os.path.relpath(baseline.path, config.rootpath) if baseline else None,
     }
 
 

@@ -43,7 +43,7 @@ def collection_for(config: pytest.Config) -> Collection:
             runner = Runner(config)
         except EvalError as problem:
             raise pytest.Collector.CollectError(str(problem)) from None
-    return runner.collection  # type: ignore[no-any-return]
+    return runner.collection
 
 
 class Runner:

@@ -68,6 +68,7 @@ class Project:
 
     def ini(self, text=""):
         defaults = "" if "eval_model" in text else "eval_model = m\n"
+        defaults += "asyncio_default_fixture_loop_scope = function\n"
         self.write("pytest.ini", f"[pytest]\neval_base_url = {self.server.url}\n{defaults}{text}")
 
     def test(self, source, name="test_evals.py"):

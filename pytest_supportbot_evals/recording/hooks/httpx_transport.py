@@ -13,27 +13,29 @@ from .patching import Patches
 def install(httpx: Any, patches: Patches) -> None:
     """The classes are made for each package, because each accepts only its own."""
 
-    class Stored(httpx.SyncByteStream, httpx.AsyncByteStream):  # type: ignore[misc]
+    class Body(httpx.SyncByteStream, httpx.AsyncByteStream):  # type: ignore[misc]
+        """A second iteration goes on where the first stopped, which SDKs use to drain it."""
+
         def __init__(self, chunks: Iterator[bytes]) -> None:
             self.chunks = chunks
 
         def __iter__(self) -> Iterator[bytes]:
-            return self.chunks
+            while (chunk := next(self.chunks, None)) is not None:
+                yield chunk
 
         async def __aiter__(self) -> AsyncIterator[bytes]:
             for chunk in self.chunks:
                 yield chunk
 
-    class Live(httpx.SyncByteStream, httpx.AsyncByteStream):  # type: ignore[misc]
+    class LiveBody(Body):
         def __init__(self, exchange: Exchange, inner: Any) -> None:
+            super().__init__(exchange.tee(inner.iter_bytes()))
             self.exchange, self.inner = exchange, inner
-
-        def __iter__(self) -> Iterator[bytes]:
-            return self.exchange.tee(self.inner.iter_bytes())
+            self.async_chunks = inner.aiter_bytes()
 
         async def __aiter__(self) -> AsyncIterator[bytes]:
             with self.exchange.watching():
-                async for chunk in self.inner.aiter_bytes():
+                async for chunk in self.async_chunks:
                     yield self.exchange.add(chunk)
             self.exchange.closed(early=False)
 
@@ -48,12 +50,12 @@ def install(httpx: Any, patches: Patches) -> None:
     def respond(exchange: Exchange, inner: Any) -> Any:
         if inner is None:
             status, headers, chunks = exchange.stored()
-            return httpx.Response(status, headers=headers, stream=Stored(chunks))
+            return httpx.Response(status, headers=headers, stream=Body(chunks))
         exchange.began(inner.status_code, inner.headers.multi_items())
         passed_on = inner.headers.copy()
         if passed_on.pop("content-encoding", None):  # the body is handed on decoded
             passed_on.pop("content-length", None)
-        stream = Live(exchange, inner)
+        stream = LiveBody(exchange, inner)
         return httpx.Response(
             inner.status_code, headers=passed_on, stream=stream, extensions=inner.extensions
         )

@@ -1,0 +1,160 @@
+import asyncio
+import gzip
+import socket
+import threading
+import urllib.request
+
+import httpx
+import httpx2
+import pytest
+import requests
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pytest_supportbot_evals import Blocked, use_cassette
+from tests.support.server import Response, Server, chat_stream, failure
+
+CLIENTS = pytest.mark.parametrize("client", [httpx, httpx2, requests])
+CHAT = {"model": "m", "messages": [{"role": "user", "content": "hi"}], "stream": True}
+
+
+@pytest.fixture
+def twice(tmp_path, server):
+    """Run a function in record mode, then in replay with no request allowed."""
+
+    def run(function, **options):
+        with use_cassette(tmp_path / "row.json", mode="rerecord", **options):
+            live = function()
+        heard = len(server.requests)
+        with use_cassette(tmp_path / "row.json", **options) as tape:
+            replayed = function()
+        assert (len(server.requests), tape.fault()) == (heard, None)
+        return live, replayed
+
+    return run
+
+
+@CLIENTS
+@settings(max_examples=12, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    body=st.binary() | st.text().map(str.encode) | st.just(b'{ "a" :1.50 }'),
+    kind=st.sampled_from(["application/json", "text/event-stream", "image/png"]),
+    status=st.sampled_from([200, 403, 404]),
+    compressed=st.booleans(),
+)
+def test_record_then_replay_is_equal(twice, server, client, body, kind, status, compressed):
+    headers = {"Content-Type": kind} | ({"Content-Encoding": "gzip"} if compressed else {})
+    server.respond = lambda _: Response(
+        gzip.compress(body) if compressed else body, status, headers
+    )
+
+    def fetch():
+        response = client.post(server.origin + "/tool", params={"q": "é"}, files={"f": body})
+        return response.status_code, response.headers["content-type"], response.content
+
+    assert twice(fetch) == ((status, kind, body),) * 2
+
+
+@CLIENTS
+def test_a_request_matches_on_its_content_and_not_on_its_spelling(tmp_path, server, client):
+    server.respond = lambda request: {}
+    with use_cassette(tmp_path / "row.json", mode="record"):
+        httpx.post(server.origin + "/a?x=1&y=2", content='{"a": 1,  "b": 2}')
+    with use_cassette(tmp_path / "row.json"):
+        for url, body in [("/b?x=1&y=2", 2), ("/a?x=1&y=3", 2), ("/a?x=1&y=2", 3)]:
+            with pytest.raises(Blocked, match="differs from its recording"):
+                client.post(server.origin + url, json={"b": body, "a": 1})
+        elsewhere = f"http://localhost:{server.server_port}"
+        assert client.post(elsewhere + "/a?y=2&x=1", json={"b": 2, "a": 1}).json() == {}
+    assert len(server.requests) == 1
+
+
+@CLIENTS
+def test_a_stream_closed_early_does_not_hang_and_replays_what_was_read(twice, server, client):
+    release = threading.Event()
+
+    def endless():
+        yield b"data: first\n\n" * 50
+        release.wait(60)
+
+    server.respond = lambda _: Response(endless(), headers={"Content-Type": "text/event-stream"})
+
+    def first_line():
+        if client is requests:
+            with requests.post(server.origin, stream=True) as response:
+                return next(response.iter_lines()).decode()
+        with client.stream("POST", server.origin) as response:
+            return next(response.iter_lines())
+
+    assert twice(first_line) == ("data: first",) * 2
+    release.set()
+
+
+def test_redirects_replay(twice, server):
+    moved = Response(b"", 302, {"Location": "/new"})
+    server.respond = lambda request: moved if request.path == "/old" else {"at": request.path}
+    assert twice(lambda: requests.get(server.origin + "/old").json()) == ({"at": "/new"},) * 2
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        lambda: failure(404),
+        lambda: {"error": {"code": 502}},
+        lambda: Response(b"<html>"),
+        lambda: chat_stream("half", finish=None),
+    ],
+)
+def test_a_failed_model_call_is_a_fault_and_is_not_kept(tmp_path, server, reply):
+    server.respond = lambda request: reply()
+    with use_cassette(tmp_path / "row.json", mode="record") as tape:
+        httpx.post(server.url + "/chat/completions", json=CHAT)
+    assert tape.fault().reason.startswith("provider")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_reply_past_the_limit_is_refused(server):
+    server.respond = lambda request: Response(b"x" * 2**20 for _ in range(40))
+    with use_cassette(None), pytest.raises(Blocked, match="32 MB"):
+        httpx.get(server.origin)
+
+
+@pytest.mark.parametrize(
+    "connect",
+    [
+        lambda server: urllib.request.urlopen(server.origin),
+        lambda server: socket.socket().connect_ex(server.server_address),
+        lambda server: asyncio.run(asyncio.open_connection(*server.server_address)),
+    ],
+)
+def test_in_replay_another_client_is_refused_with_the_way_out(tmp_path, server, connect):
+    with use_cassette(tmp_path / "row.json") as tape, pytest.raises(Blocked):
+        connect(server)
+    assert f"adding {server.address} to eval_passthrough" in str(tape.fault())
+    assert not server.requests
+
+
+def test_only_the_service_that_is_not_declared_live_is_recorded(tmp_path, server, twice):
+    server.respond = lambda request: {"from": "recorded"}
+    with Server() as database:
+        database.respond = lambda request: {"from": "database"}
+        threading.Thread(target=database.serve_forever, args=(0.01,), daemon=True).start()
+
+        def ask_both():
+            urllib.request.urlopen(database.origin).close()
+            return [httpx.get(service.origin).json()["from"] for service in (server, database)]
+
+        twice(ask_both, passthrough=[f"localhost:{database.server_port}"])
+        database.shutdown()
+    assert len(database.requests) == 4
+    assert "database" not in (tmp_path / "row.json").read_text()
+
+
+def test_the_hooks_leave_nothing_behind():
+    def patched():
+        return httpx.HTTPTransport.handle_request, socket.socket.connect, threading.Thread.start
+
+    before = patched()
+    with use_cassette(None):
+        assert not set(patched()) & set(before)
+    assert patched() == before
