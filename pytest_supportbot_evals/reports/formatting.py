@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..results.record import Counts, Interval, Mode, RunRecord, SuiteResult, Usage
+    from collections.abc import Sequence
+
+    from ..results.record import (
+        AgreementStats,
+        Counts,
+        Interval,
+        Mode,
+        Rate,
+        RunRecord,
+        SuiteResult,
+        Usage,
+    )
 
 CUT_MARK = "…"
+RUNNER_COMMAND = re.compile(r"^ *::|##\[")
 MODE_LABELS = {
     "replay": "DEMO MODE (cached)",
     "record": "RECORD (live where not cached)",
@@ -56,7 +69,7 @@ def interval_text(interval: Interval | None) -> str:
     return f"[{interval[0] * 100:.1f}, {interval[1] * 100:.1f}]" if interval else ""
 
 
-def count_text(counts: Counts) -> str:
+def count_text(counts: Counts | Rate) -> str:
     return f"{counts['passed']}/{counts['cases']}"
 
 
@@ -78,15 +91,15 @@ def money(amount: float | None) -> str:
 
 
 def cost_note(usage: Usage, judge: bool = False) -> str:
-    """What a reader must know about a cost: whether it is partial, and where its prices are from."""
-    if not usage["judge_cost" if judge else "cost"]:
-        sources = ""
-    else:
-        sources = " and ".join(COST_SOURCES[source] for source in usage["cost_sources"])
+    """Whether a cost is partial, and where its prices came from."""
+    cost = usage["judge_cost" if judge else "cost"]
     unpriced = usage["unpriced_judge_calls" if judge else "unpriced_calls"]
-    if unpriced and usage["judge_cost" if judge else "cost"] is not None:
-        return f"partial: {counted(unpriced, 'call')} unpriced; {sources}".rstrip("; ")
-    return sources
+    notes = []
+    if unpriced and cost is not None:
+        notes.append(f"partial: {counted(unpriced, 'call')} unpriced")
+    if cost and usage["cost_sources"]:
+        notes.append(" and ".join(COST_SOURCES[source] for source in usage["cost_sources"]))
+    return "; ".join(notes)
 
 
 def cost_text(usage: Usage, judge: bool = False) -> str:
@@ -110,9 +123,22 @@ def number_text(value: float | None) -> str:
     return f"{value:,.0f}" if value == int(value) or abs(value) >= 1000 else f"{value:.3g}"
 
 
+def kappa_text(stats: AgreementStats) -> str:
+    kappa, bounds = stats["kappa"], stats["kappa_interval"]
+    if kappa is None:
+        return "n/a"
+    return f"{kappa:.2f} [{bounds[0]:.2f}, {bounds[1]:.2f}]" if bounds else f"{kappa:.2f}"
+
+
+def listed(ids: Sequence[str], most: int = 5) -> str:
+    rest = f" and {len(ids) - most:,} more" if len(ids) > most else ""
+    return ", ".join(one_line(each, 80) for each in ids[:most]) + rest
+
+
 def one_line(text: str, limit: int = 200) -> str:
-    """At most `limit` characters, none of which can move a cursor or begin a line."""
+    """At most `limit` characters, none of which can move a cursor or command a CI runner."""
     shown = text[: limit + 1]
     if not shown.isprintable():
         shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
+    shown = RUNNER_COMMAND.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", shown)
     return shown if len(shown) <= limit else shown[: limit - 1] + CUT_MARK

@@ -1,0 +1,54 @@
+"""The few sentences that open a report."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .formatting import count_text, counted, money, percent
+
+if TYPE_CHECKING:
+    from ..results.record import RunRecord
+
+
+def tally(record: RunRecord) -> str:
+    """As in "14/20 cases passed (70.0%), 2 missed (1 tolerated), 4 errors"."""
+    totals = record["totals"]
+    rate = totals["passed"] / totals["cases"] if totals["cases"] else None
+    parts = [f"{count_text(totals)} cases passed ({percent(rate)})"]
+    if totals["missed"]:
+        tolerated = sum(case["tolerated"] for case in record["cases"])
+        parts.append(f"{totals['missed']:,} missed ({tolerated:,} tolerated)")
+    if totals["errors"]:
+        parts.append(counted(totals["errors"], "error"))
+    if totals["skipped"]:
+        parts.append(f"{totals['skipped']:,} skipped")
+    return ", ".join(parts)
+
+
+def spending(record: RunRecord) -> str:
+    if record["mode"] == "replay":
+        return "Costs are as recorded: this run spent nothing."
+    return f"The priced calls of this run spent {money(record['spent'])}."
+
+
+def provenance(record: RunRecord) -> dict[str, str]:
+    """What ran, and when. Facts that a run does not have are left out."""
+    cases = record["cases"]
+    models = [suite["model"] for suite in record["suites"]]
+    models += [model for case in cases for model in case.get("called_models", ())]
+    judges = [
+        judge for suite in record["suites"] for each in suite["judged"] for judge in each["jury"]
+    ]
+    for suite in record["suites"]:
+        judges += suite["calibration"]["jury"] if suite["calibration"] else []
+    dates = sorted({case["recorded_on"] for case in cases if case["recorded_on"]})
+    shard = record["shard"]
+    facts = {
+        "Models": ", ".join(dict.fromkeys(filter(None, models))),
+        "Judges": ", ".join(dict.fromkeys(judges)),
+        "Recorded": " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
+        "Run": f"{record['started'][:16].replace('T', ' ')} UTC",
+        "Commit": (record["commit"] or "")[:12],
+        "Shard": f"{shard['index']}/{shard['count']}, floors left to merge" if shard else "",
+    }
+    return {name: value for name, value in facts.items() if value}

@@ -1,0 +1,53 @@
+"""Saving and loading run records."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import cast
+
+from ..errors import StoredFileError
+from ..files import damaged, read_versioned, write_atomically
+from .record import FORMAT, RunRecord
+from .rows import rows_by_suite
+
+KIND = "run record"
+REPAIR = "Make it again with `pytest --eval-json=FILE`."
+
+
+def save_record(record: RunRecord, path: Path) -> None:
+    """One line for each suite and each case: it can be searched, and is quick to write."""
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    fields = []
+    for name, value in record.items():
+        if name in ("suites", "cases") and isinstance(value, list):
+            fields.append(f'"{name}": [\n  ' + ",\n  ".join(map(encode, value)) + "\n ]")
+        else:
+            fields.append(f'"{name}": {encode(value)}')
+    write_atomically(path, "{\n " + ",\n ".join(fields) + "\n}\n")
+
+
+def load_record(path: Path) -> RunRecord:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        content = read_versioned(path, KIND, FORMAT, REPAIR)
+    except OSError as problem:
+        raise StoredFileError(
+            f"Could not read the {KIND} {path}: {problem.strerror}. "
+            "`pytest --eval-json=FILE` writes one."
+        ) from None
+    try:
+        TypeAdapter(RunRecord).validate_python(content, strict=True)
+    except ValidationError as problem:
+        first = problem.errors()[0]
+        cause = (
+            f"is damaged or is not a {KIND} ({'.'.join(map(str, first['loc']))}: {first['msg']})"
+        )
+        raise damaged(path, KIND, cause, REPAIR) from None
+    record = cast(RunRecord, content)
+    found = [len(rows) for rows in rows_by_suite(record)]
+    stated = [suite["cases"] + suite["skipped"] for suite in record["suites"]]
+    if found != stated or sum(found) != len(record["cases"]):
+        raise damaged(path, KIND, "is damaged (its cases do not add up to its suites)", REPAIR)
+    return record
