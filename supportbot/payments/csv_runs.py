@@ -4,6 +4,8 @@ A row that refers to something missing is refused: skipping it could hide a leak
 """
 
 import json
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -70,7 +72,7 @@ def read_run(row: Row, asked: Row, calls: list[Step]) -> AgentRun:
     request = Request(
         asked["request_id"],
         filled(asked, "account_id"),
-        asked["message"],
+        filled(asked, "message"),
         label(asked, "expected_action"),
     )
     final_action, stop_reason = label(row, "final_action"), label(row, "stop_reason")
@@ -122,7 +124,8 @@ def filled(row: Row, column: str) -> str:
 
 
 def label(row: Row, column: str) -> str:
-    return "_".join(filled(row, column).lower().split())
+    """`Open transfer case.` is open_transfer_case."""
+    return "_".join(re.findall(r"\w+", unicodedata.normalize("NFKC", filled(row, column)).lower()))
 
 
 def amount(row: Row, column: str) -> float:

@@ -66,6 +66,7 @@ def test_without_a_price_the_cost_is_unknown(scorecard):
 def test_files_from_a_european_spreadsheet_give_the_same_table(scorecard):
     def resave(text):
         text = text.replace(",", ";").replace(".5", ",5").replace(";ok", ";OK")
+        text = text.replace(";answer\n", ";Answer.\n")
         return "\ufeff" + text.replace("\n", "\r\n")
 
     assert json.loads(scorecard("--json", edit=resave).stdout) == json.loads(
