@@ -5,8 +5,10 @@ pytest loads this in every run. All the rest is imported when the first golden t
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Generator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -47,6 +49,14 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, Any]:
     settings = read_settings(early_config)
     return (yield from importing(settings, needs_keys=settings.cassettes.is_dir()))
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    """Spares pytest a look at each of thousands of cassettes."""
+    if collection_path != config.stash[SETTINGS].cassettes:
+        return None
+    names = (name for _, _, files in os.walk(collection_path) for name in files)
+    return all(name.endswith(".json") for name in names) or None
 
 
 @pytest.hookimpl(wrapper=True)

@@ -38,10 +38,14 @@ def recognise(path: str, body: Any) -> tuple[str, str] | None:
         for ending, api in PATH_ENDINGS.items():
             if path.endswith(ending):
                 return api, body["model"]
+        if body.keys() & {"messages", "prompt", "input"}:
+            return "other", body["model"]
     return None
 
 
 def read_reply(api: str, body: Any) -> Reply:
+    if api == "other":  # a model call all the same, so its cost is unknown and not zero
+        return Reply(cost=billed(body))
     if not isinstance(body, dict):
         raise NoAnswer(f"the reply is not a JSON object: {str(body).strip()[:200]!r}")
     if body.get("error"):

@@ -162,8 +162,10 @@ def require_answer(api: str, body: Any) -> None:
 
 def pause(state: RetryCallState) -> float:
     failure = state.outcome.exception() if state.outcome else None
-    asked = failure.retry_after if isinstance(failure, Failure) else None
-    return BACKOFF(state) if asked is None else asked
+    assert isinstance(failure, Failure)
+    if failure.retry_after is not None:
+        return failure.retry_after
+    return BACKOFF(state) * (4 if failure.reason.endswith("429") else 1)  # rate limits last longer
 
 
 @contextmanager

@@ -20,13 +20,19 @@ FIELD = re.compile(rf"({NAMES})$", re.IGNORECASE)
 PARAMETER = re.compile(rf"({NAMES}|^key|^appid|^auth|^sig|signature|credential)$", re.IGNORECASE)
 HEADER = re.compile(rf"({NAMES}|(?<!idempotency)-key|token|auth|credentials?)$", re.IGNORECASE)
 COOKIE = re.compile(r"sess|token|auth|sid|key|jwt", re.IGNORECASE)
+PROSE = re.compile(r"[A-Za-z][a-z]{0,10}|(?!-----BEGIN)\S+ \S+ .*", re.DOTALL)
+
+
+def is_secret(names: re.Pattern[str], name: str, value: Any) -> bool:
+    """Outside a header the name alone is no proof: `"reset_password": "Click the link."`."""
+    return isinstance(value, str) and bool(names.search(name)) and not PROSE.fullmatch(value)
 
 
 def in_headers(headers: Iterable[tuple[str, str]]) -> Iterator[str]:
     for name, value in headers:
         if name.lower() in ("cookie", "set-cookie"):
             pairs = (cookie.partition("=") for cookie in value.split(";"))
-            yield from (secret for cookie, _, secret in pairs if COOKIE.search(cookie))
+            yield from (secret for cookie, _, secret in pairs if is_secret(COOKIE, cookie, secret))
         elif HEADER.search(name):
             scheme, _, token = value.strip().partition(" ")
             yield token or scheme
@@ -39,13 +45,15 @@ def in_headers(headers: Iterable[tuple[str, str]]) -> Iterator[str]:
 def in_url(url: str) -> Iterator[str]:
     parts = urlsplit(url)
     yield unquote(parts.password or parts.username or "")
-    yield from (value for name, value in parse_qsl(parts.query) if PARAMETER.search(name))
+    yield from (
+        value for name, value in parse_qsl(parts.query) if is_secret(PARAMETER, name, value)
+    )
 
 
 def in_body(body: Any, *, nested: bool = True) -> Iterator[str]:
     """A model's traffic is searched at the top only: deeper down, `token` is a piece of text."""
     if isinstance(body, dict):
-        yield from (v for name, v in body.items() if isinstance(v, str) and FIELD.search(name))
+        yield from (v for name, v in body.items() if is_secret(FIELD, name, v))
     if nested and isinstance(body, dict | list):
         for child in body.values() if isinstance(body, dict) else body:
             yield from in_body(child)

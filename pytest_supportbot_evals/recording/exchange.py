@@ -160,7 +160,8 @@ class Exchange:
     def read_model_reply(self, response: Json) -> Reply:
         assert self.api is not None
         body, early = response.get("json", response.get("text")), response.get("closed_early")
-        streamed = "lines" in response or (self.api == "gemini" and isinstance(body, list))
+        listed = self.api == "gemini" and isinstance(body, list)
+        streamed = listed or ("lines" in response and self.api != "other")
         try:
             if streamed:
                 body = join_stream(self.api, body or list(event_payloads(response["lines"])))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from ..context import current, enclosing_call
@@ -24,6 +24,8 @@ def recorded(function: Callable[P, R]) -> Callable[P, R]:
 
     Outside a golden test the function runs as it is, so application code can be decorated.
     """
+    if isinstance(function, partial):  # so that the arguments given so far are matched too
+        return partial(recorded(function.func), *function.args, **function.keywords)
     name = getattr(function, "__qualname__", type(function).__qualname__)
 
     @wraps(function)

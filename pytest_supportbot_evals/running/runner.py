@@ -68,7 +68,7 @@ class Runner:
         if not self.worker:
             from .controller import controller_for
 
-            controller_for(config).share(self.collection.plan, self.budget)
+            controller_for(config).share(self.collection.plan, self.recorder)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -206,15 +206,12 @@ class Runner:
         trial.release()
         if not self.worker:
             return message
-        message["spending"] = [
-            self.worker["workerid"],
-            self.budget.spent,
-            self.budget.unpriced_calls,
-        ]
-        message["stopped"] = self.budget.stopped
-        if self.worker["eval_elsewhere"]:
-            message["cassettes"] = {trial.cassette: trial.saved, **self.fixture_tapes.saved}
-            self.fixture_tapes.saved.clear()
+        budget, saved = self.budget, {trial.cassette: trial.saved, **self.fixture_tapes.saved}
+        self.fixture_tapes.saved.clear()
+        stopped = self.recorder.redactor.data(budget.stopped)
+        message["budget"] = [self.worker["workerid"], budget.spent, budget.unpriced_calls, stopped]
+        elsewhere = self.worker["eval_elsewhere"]
+        message["cassettes"] = {name: text for name, text in saved.items() if text and elsewhere}
         return json.dumps(message)  # one ASCII string, as other values can crash a worker
 
     @pytest.hookimpl(wrapper=True)

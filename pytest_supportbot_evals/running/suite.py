@@ -84,6 +84,8 @@ def as_list(value: Any) -> list[Any]:
 class Suite:
     def __init__(self, metafunc: pytest.Metafunc, mark: pytest.Mark, settings: Settings) -> None:
         config, definition = metafunc.config, metafunc.definition
+        if sum(own.name == mark.name for own in definition.own_markers) > 1:
+            raise EvalError("A test takes one golden marker. Write a test for each dataset.")
         self.marker = marker = Marker.read(mark)
         self.test = definition.nodeid
         self.name = definition.name.removeprefix("test_")
@@ -171,8 +173,10 @@ def setup_of(item: Any, row: Row) -> tuple[str | None, str | None]:
     params, model = item.callspec.params, row.model
     if len(params) == 1:
         return model, None
-    variant = item.callspec.id.removesuffix(row.label.encode("unicode_escape").decode())
-    variant = f"-{variant.removesuffix(row.label)}"
+    escaped = row.label.encode("unicode_escape").decode()
+    label = escaped if escaped in item.callspec.id else row.label
+    before, _, after = f"-{item.callspec.id}-".rpartition(f"-{label}-")
+    variant = f"{before}-{after}"
     if row.suite.user_models:
         model = str(params["model"])
         variant = variant.replace(f"-{model}-", "-", 1)

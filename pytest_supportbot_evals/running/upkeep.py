@@ -11,14 +11,27 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from ..plugin import SETTINGS
 from ..reports.formatting import counted
 from ..reports.terminal import listed
 from ..results.baseline import Baseline, Setup
-from .plan import PlannedSuite
+from .plan import Plan, PlannedSuite
 from .suite import cassette_folder, cassette_name
 
 if TYPE_CHECKING:
     from ..results.record import CaseResult
+
+
+def keep_files(config: pytest.Config, plan: Plan, cases: list[CaseResult]) -> Iterator[str]:
+    """Yields notes on what was done."""
+    settings = config.stash[SETTINGS]
+    by_suite: defaultdict[str, list[CaseResult]] = defaultdict(list)
+    for case in cases:
+        by_suite[case["test"]].append(case)
+    for test, rows in by_suite.items():
+        yield from keep_baseline(config, plan["suites"][test], rows)
+        if settings.prune:
+            yield from prune(settings.cassettes, plan["suites"][test], rows)
 
 
 def ran_in_full(suite: PlannedSuite, cases: list[CaseResult]) -> set[Setup]:

@@ -20,7 +20,7 @@ def test_a_run_with_no_evals_is_untouched(project):
             assert "OPENAI_API_KEY" not in os.environ
     """,
     )
-    run = project.run("-q", "-p", "no:asyncio")
+    run = project.run("-q")
     assert (run.code, run.record) == (0, None)
     assert len(run.out.splitlines()) == 2
 

@@ -58,6 +58,7 @@ class Project:
     def __init__(self, path, server):
         self.path, self.server = path, server
         self.env = {"SERVER": server.origin}
+        self.options = ["--eval-json=run.json"]
         self.ini()
 
     def write(self, name, text):
@@ -81,14 +82,14 @@ class Project:
         self.rows(listed)
         self.test(CHAT_TEST.format(marker=f", {marker}" if marker else ""))
 
-    def start(self, *args, env=None, **options):
+    def start(self, *args, env=None, stdout=subprocess.PIPE, **options):
         """Nothing of the developer's own environment, such as a real key, gets through."""
         kept = {k: v for k, v in os.environ.items() if k in ("PATH", "SYSTEMROOT", "TMPDIR")}
         return subprocess.Popen(
-            [sys.executable, "-m", "pytest", "--eval-json=run.json", *args],
+            [sys.executable, "-m", "pytest", *self.options, *args],
             cwd=self.path,
             env=kept | {"COLUMNS": "200", "PYTHONIOENCODING": "utf-8"} | self.env | (env or {}),
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             **options,
