@@ -55,7 +55,7 @@ def read_reply(api: str, body: Any) -> Reply:
     except (LookupError, TypeError, AttributeError):
         raise NoAnswer(f"the reply is not in the {api} format: {str(body)[:200]}") from None
     reply.body = body
-    reply.model = body.get("model") or body.get("modelVersion")
+    reply.model = str(body.get("model") or body.get("modelVersion") or "") or None
     reply.cost = billed(body)
     return reply
 

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import EvalError
 from .decisions import Answer, Question, options_of
 from .fences import fenced
-from .formats import Json, section
+from .formats import Json
 from .reply import Reply
 
 MAX_OPTIONS = 20  # the most alternatives that providers list for a token
@@ -65,16 +65,15 @@ class ChatQuestion:
     def read(self, reply: Reply) -> Answer:
         if reply.refused:
             return Answer()
-        tokens = section(reply.body["choices"][0], "logprobs").get("content") or [{}]
-        alternatives = tokens[0].get("top_logprobs")
+        alternatives = first_token_chances(reply)
         if not alternatives:
             # The word alone is a choice, but it is no probability.
             option = self.option_begun_by(reply.text) if self.kind == "choice" else None
             return Answer(choice=option)
         mass = dict.fromkeys(self.words, 0.0)
-        for alternative in alternatives:
-            if option := self.option_begun_by(alternative["token"]):
-                mass[option] += math.exp(alternative["logprob"])
+        for token, chance in alternatives:
+            if option := self.option_begun_by(token):
+                mass[option] += chance
         total = sum(mass.values())
         if total < 0.5:  # it was more likely to say something else
             return Answer()
@@ -85,6 +84,14 @@ class ChatQuestion:
             level = sum(int(option) * share for option, share in shares.items())
             return Answer(score=level, probabilities=shares)
         return Answer(choice=max(shares, key=shares.__getitem__), probabilities=shares)
+
+
+def first_token_chances(reply: Reply) -> list[tuple[str, float]]:
+    try:
+        listed = reply.body["choices"][0]["logprobs"]["content"][0]["top_logprobs"]
+        return [(str(each["token"]), math.exp(min(each["logprob"], 0))) for each in listed]
+    except (LookupError, TypeError):
+        return []
 
 
 def option_name(value: Any) -> str:

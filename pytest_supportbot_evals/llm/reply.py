@@ -21,7 +21,7 @@ class ToolCall:
             parsed = json.loads(raw.strip() or "{}")
         except (ValueError, RecursionError):
             parsed = None
-        return cls(call_id, name or "", parsed if isinstance(parsed, dict) else None, raw)
+        return cls(call_id, str(name or ""), parsed if isinstance(parsed, dict) else None, raw)
 
 
 @dataclass

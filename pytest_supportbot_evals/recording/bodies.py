@@ -112,11 +112,12 @@ def streamed_fields(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[A
         for item in value:
             yield from streamed_fields(item, path)
     elif isinstance(value, dict):
+        index = str(value.get("index"))
         for name, item in value.items():
             if isinstance(item, str) and name in STREAMED_FIELDS:
-                yield (*path, value.get("index"), name), value
+                yield (*path, index, name), value
             else:
-                yield from streamed_fields(item, (*path, value.get("index"), name))
+                yield from streamed_fields(item, (*path, index, name))
 
 
 def regroup(pieces: list[str], redactor: Redactor) -> list[str]:

@@ -14,6 +14,8 @@ from ..errors import EvalError
 MASK = "[redacted]"
 REFERENCE = re.compile(r"\[redacted:(\d+)\]")
 SHORTEST_SECRET = 8
+FRAGMENT = 10
+LONG_WORD = re.compile(rf"\S{{{FRAGMENT},}}")
 NO_SECRET = {"anything", "changeme", "lm-studio", "not-needed", "password", "postgres", MASK}
 SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 
@@ -47,11 +49,16 @@ class Redactor:
         self.personal = compile_patterns("eval_redact", personal)
         # Each secret's spellings, filed by their first characters. Only ever added to.
         self.secrets: dict[str, set[str]] = {}
+        self.fragments: set[str] = set()
 
     def learn(self, secret: str) -> None:
         secret = secret.strip()
         if len(secret) < SHORTEST_SECRET or secret.lower() in NO_SECRET:
             return
+        if secret in self.secrets.get(secret[:SHORTEST_SECRET], ()):
+            return
+        if any(map(str.isdigit, secret)):  # parts of a key made of words would be found in prose
+            self.fragments.update(secret[at : at + FRAGMENT] for at in range(len(secret)))
         for spelling in (secret, quote(secret, ""), quote_plus(secret), json.dumps(secret)[1:-1]):
             self.secrets.setdefault(spelling[:SHORTEST_SECRET], set()).add(spelling)
 
@@ -96,16 +103,19 @@ class Redactor:
         return value
 
     def printed(self, text: str) -> str:
-        """Also takes out the ends of a secret that pytest has shortened to `sk-ab...yz`."""
+        """Also takes out parts of a secret, which is what is left of one in a shortened message."""
         text = self.text(text)
-        if "..." not in text or not self.secrets:
-            return text
-        secrets = [secret for group in list(self.secrets.values()) for secret in list(group)]
-        parts = text.split("...")
-        for i in range(len(parts) - 1):
-            parts[i] = without_start_of(secrets, parts[i])
-            parts[i + 1] = without_start_of([s[::-1] for s in secrets], parts[i + 1][::-1])[::-1]
-        return "...".join(parts)
+        return LONG_WORD.sub(self.without_fragments, text) if self.fragments else text
+
+    def without_fragments(self, match: re.Match[str]) -> str:
+        word = match[0]
+        pieces, position = [], 0
+        for at in range(len(word) - FRAGMENT + 1):
+            if word[at : at + FRAGMENT] in self.fragments:
+                if at > position or not pieces:
+                    pieces += [word[position:at], MASK]
+                position = at + FRAGMENT
+        return "".join(pieces) + word[position:]
 
     def personal_spans(self, text: str) -> list[tuple[int, int]]:
         """Matches of the patterns, and masks already there, with overlaps joined."""
@@ -137,11 +147,3 @@ class Redactor:
 
 def restore(text: str, values: Sequence[str]) -> str:
     return REFERENCE.sub(lambda m: values[int(m[1])] if int(m[1]) < len(values) else MASK, text)
-
-
-def without_start_of(secrets: Iterable[str], text: str) -> str:
-    for secret in secrets:
-        at = text.find(secret[:6], max(0, len(text) - len(secret)))
-        if at >= 0 and secret.startswith(text[at:]):
-            return text[:at]
-    return text

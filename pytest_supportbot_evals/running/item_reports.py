@@ -69,7 +69,7 @@ def show_outcome(trial: Trial, report: Any) -> None:
         trial.tolerated = True  # by the user's own xfail
     if trial.tolerated and outcome == "miss":
         report.outcome, report.longrepr = "skipped", None
-        reasons = trial.recorder.redactor.text("; ".join(reasons_of(findings)))
+        reasons = trial.recorder.redactor.printed("; ".join(reasons_of(findings)))
         report.wasxfail = one_line(reasons)
     elif outcome in ("miss", "error"):
         show_failure(trial, report)

@@ -38,6 +38,8 @@ def case_result(trial: Trial) -> CaseResult:
     assert trial.grade is not None
     (outcome, findings), sheet, case = trial.grade, trial.sheet, trial.row.case
     calls = [call for call in trial.tape.calls if not call.enclosed]
+    printed = trial.recorder.redactor.printed
+    findings = [f._replace(reason=printed(f.reason), detail=printed(f.detail)) for f in findings]
     first = findings[0] if findings else None
     deciding = first.score if first and outcome == "miss" else sheet.last_tested
     expected = case.expected

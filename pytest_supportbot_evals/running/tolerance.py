@@ -30,7 +30,7 @@ def objection(trial: Trial) -> str | None:
         return None
     if accepted is None:
         return None if only_new else "Not in the baseline. To accept it, use --snapshot-update."
-    reasons = map(trial.recorder.redactor.text, reasons_of(trial.grade.findings))
+    reasons = map(trial.recorder.redactor.printed, reasons_of(trial.grade.findings))
     if trial.recorder.settings.gate == "paired" or set(reasons) <= set(accepted):
         return None
     before = f"missed for another reason ({'; '.join(accepted)})" if accepted else "passed"

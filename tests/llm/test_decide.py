@@ -28,6 +28,15 @@ def likely(**chances):
     return reply
 
 
+MISSHAPEN = [{"content": [None]}, {"content": [{"top_logprobs": [{"token": "yes"}]}]}]
+
+
+def with_logprobs(logprobs):
+    reply = completion("yes")
+    reply["choices"][0]["logprobs"] = logprobs
+    return reply
+
+
 @pytest.mark.usefixtures("hosted")
 def test_a_decision_model_is_asked_through_its_own_api(server):
     server.respond = lambda _: {"answers": ANSWERS, "usage": {"input_tokens": 9, "cost": 0.5}}
@@ -76,7 +85,9 @@ def test_a_chat_model_answers_from_its_token_probabilities(server):
     assert {"role": "assistant", "content": "yes"} in server.requests[1].json["messages"]
 
 
-@pytest.mark.parametrize("reply", [completion("yes"), likely(Sorry=0.9, yes=0.01)])
+@pytest.mark.parametrize(
+    "reply", [completion("yes"), likely(Sorry=0.9, yes=0.01), *map(with_logprobs, MISSHAPEN)]
+)
 def test_no_probability_is_invented(server, reply):
     server.respond = lambda _: reply
     with use_cassette(None, base_url=server.url):

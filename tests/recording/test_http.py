@@ -11,8 +11,8 @@ import requests
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pytest_supportbot_evals import Blocked, use_cassette
-from tests.support.server import Response, Server, chat_stream, failure
+from pytest_supportbot_evals import Blocked, tool_calls, use_cassette
+from tests.support.server import Response, Server, chat_stream, events, failure
 
 CLIENTS = pytest.mark.parametrize("client", [httpx, httpx2, requests])
 CHAT = {"model": "m", "messages": [{"role": "user", "content": "hi"}], "stream": True}
@@ -158,3 +158,25 @@ def test_the_hooks_leave_nothing_behind():
     with use_cassette(None):
         assert not set(patched()) & set(before)
     assert patched() == before
+
+
+def test_a_stream_with_fields_of_odd_types_is_still_recorded(twice, server):
+    call = {"index": 0, "function": {"name": 7}}
+    chunk = {
+        "model": {},
+        "choices": [{"index": [], "delta": {"content": "a", "tool_calls": [call]}}],
+    }
+    server.respond = lambda request: events(chunk)
+
+    def called():
+        httpx.post(server.url + "/chat/completions", json=CHAT)
+        return tool_calls()
+
+    assert twice(called) == ([{"name": "7", "arguments": {}}],) * 2
+
+
+def test_a_model_call_in_an_unknown_format_has_an_unknown_cost(server):
+    server.respond = lambda request: Response(b'{"done": false}\n{"done": true}\n')
+    with use_cassette(None) as tape:
+        httpx.post(server.origin + "/api/chat", json=CHAT)
+    assert (tape.fault(), tape.recorder.budget.unpriced_calls) == (None, 1)
