@@ -71,7 +71,7 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
 
 def mentions_golden(module: pytest.Module) -> bool:
     try:
-        return re.search(rb"mark\.golden\b", module.path.read_bytes()) is not None
+        return re.search(rb"mark\.golden\b|@golden\(", module.path.read_bytes()) is not None
     except OSError:
         return False
 

@@ -111,6 +111,7 @@ class Exchange:
         self.learn(credentials.in_headers(headers))
         self.status = status
         self.headers = {n.lower(): value for n, value in headers if n.lower() in KEPT_HEADERS}
+        self.learn(credentials.in_url(self.headers.get("location", "")))
         self.call.on_abandon = self.closed
 
     def add(self, chunk: bytes) -> bytes:
@@ -135,7 +136,9 @@ class Exchange:
         response: Json = {"status": self.status, "headers": self.headers, **body}
         if early and not ended(response):
             response["closed_early"] = True
-        if "text" in body:
+        if "x-www-form-urlencoded" in kind:
+            self.learn(credentials.in_body(parameters(body.get("text", ""))))
+        elif "text" in body:
             with suppress(ValueError, RecursionError):
                 self.learn(credentials.in_body(json.loads(body["text"])))
         self.learn(credentials.in_body(body.get("json"), nested=False))

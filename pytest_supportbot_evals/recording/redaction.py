@@ -108,8 +108,8 @@ class Redactor:
         return LONG_WORD.sub(self.without_fragments, text) if self.fragments else text
 
     def without_fragments(self, match: re.Match[str]) -> str:
-        word = match[0]
-        pieces, position = [], 0
+        word, position = match[0], 0
+        pieces: list[str] = []
         for at in range(len(word) - FRAGMENT + 1):
             if word[at : at + FRAGMENT] in self.fragments:
                 if at > position or not pieces:

@@ -88,12 +88,20 @@ def from_failure(raised: BaseException, sheet: Scoresheet) -> Finding:
     own_message, _, account = f"\n{message}".partition("\nassert ")
     score = sheet.last_tested
     failed = score is not None and not score.untested and score not in sheet.missed
-    about_score = "Score(" in account or (account in ("", "False") and not own_message.strip())
-    if score is not None and failed and about_score:
+    if score is not None and failed and is_about_score(own_message.strip(), account, raised):
         found = from_score(score)
         return found._replace(detail="\n".join(filter(None, [own_message.strip(), found.detail])))
     reason = own_message.strip().partition("\n")[0] or failing_line(raised) or "assertion failed"
     return Finding(reason[:LONGEST_REASON], message, turn=turn, traceback_helps=True)
+
+
+def is_about_score(own_message: str, account: str, raised: BaseException) -> bool:
+    """A test may look at a failed score, go on, and then fail for another reason."""
+    if account:
+        return (
+            "Score(" in account or " = all(" in account or (account, own_message) == ("False", "")
+        )
+    return failing_line(raised).startswith("assert")  # in a module that pytest has not rewritten
 
 
 def failing_line(raised: BaseException) -> str:

@@ -42,7 +42,11 @@ def test_every_way_that_a_body_can_end(project):
             if not Score(False, "only looked at"):
                 assert [] == [1], "the real cause"
 
+        def all_of():
+            assert all(Score(n < 1, f"number {n}") for n in range(3))
+
         BODIES = {
+            "all": lambda llm: all_of(),
             "pass": lambda llm: None,
             "bare": lambda llm: bare(),
             "message": lambda llm: with_message(),
@@ -70,6 +74,7 @@ def test_every_way_that_a_body_can_end(project):
     """)
     run = project.live()
     assert {name: (case["outcome"], case["reason"]) for name, case in run.cases.items()} == {
+        "all": ("miss", "number 1"),
         "pass": ("pass", None),
         "bare": ("miss", 'assert len("abc") == 2'),
         "message": ("miss", "too long"),
@@ -89,7 +94,7 @@ def test_every_way_that_a_body_can_end(project):
         "exit": ("error", "SystemExit"),
     }
     assert run.cases["checks"]["reasons"] == ["first", "second"]
-    assert "8 failed, 2 passed, 1 skipped, 6 xfailed" in run.last_line
+    assert "8 failed, 2 passed, 1 skipped, 7 xfailed" in run.last_line
 
 
 @pytest.mark.parametrize("phase", ["assert False; yield", "yield; assert False"])
