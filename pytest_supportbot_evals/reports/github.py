@@ -28,11 +28,11 @@ def publish(record: RunRecord, rootdir: Path, write_line: Callable[[str], object
         except OSError as problem:
             write_line(f"Could not write the step summary {summary}: {problem.strerror}.")
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        for line in annotations(record, rootdir):
+        for line in _annotations(record, rootdir):
             write_line(line)
 
 
-def annotations(record: RunRecord, rootdir: Path) -> list[str]:
+def _annotations(record: RunRecord, rootdir: Path) -> list[str]:
     """An error for what fails the run, and a warning for a broken row that does not."""
     errors = [
         _command("error", problem["message"], title="Eval gate")

@@ -1,0 +1,64 @@
+"""What the page calls each suite, and its links to them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+from ...results.rows import suite_key
+from ..formatting import one_line, setup_label
+
+if TYPE_CHECKING:
+    from ...results.record import CaseResult, RunRecord, SuiteResult
+
+
+class Names:
+    """Links hold names and not positions, so they also work on the next run's report."""
+
+    def __init__(self, record: RunRecord) -> None:
+        self.suites = record["suites"]
+        self.places = {suite_key(suite): place for place, suite in enumerate(self.suites)}
+        self.groups: dict[str, list[SuiteResult]] = {}
+        tests = {suite["test"]: suite["name"] for suite in self.suites}
+        self.uses = Counter(tests.values())
+        for suite in self.suites:
+            self.groups.setdefault(self.group(suite), []).append(suite)
+
+    def group(self, suite: SuiteResult) -> str:
+        return suite["name"] if self.uses[suite["name"]] == 1 else suite["test"]
+
+    def label(self, suite: SuiteResult) -> str:
+        setup = setup_label(suite["model"], suite["variant"])
+        return f"{self.group(suite)} [{setup}]" if setup else self.group(suite)
+
+    def setup(self, suite: SuiteResult) -> str:
+        return one_line(setup_label(suite["model"], suite["variant"])) or "all rows"
+
+    def place(self, result: SuiteResult | CaseResult) -> int:
+        return self.places[suite_key(result)]
+
+    def row_link(self, case: CaseResult) -> str:
+        suite = self.suites[self.place(case)]
+        return link(row=case["id"], of=self.label(suite), repeat=str(case["repeat"] or ""))
+
+    def suite_link(self, suite: SuiteResult) -> str:
+        return link(suite=self.group(suite), model=suite["model"], variant=suite["variant"])
+
+    def for_scripts(self) -> list[dict[str, str | None]]:
+        return [
+            {
+                "group": self.group(suite),
+                "label": self.label(suite),
+                "setup": self.setup(suite),
+                "model": suite["model"],
+                "variant": suite["variant"],
+                "dataset": suite["dataset"],
+            }
+            for suite in self.suites
+        ]
+
+
+def link(**state: str | None) -> str:
+    given = {name: value for name, value in state.items() if value}
+    return "#" + urlencode({"view": "evals", **given}, errors="replace")
