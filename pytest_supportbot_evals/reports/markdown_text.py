@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "|": "&#124;"})
 # An underscore inside a word, as in churn_risk, is no markup.
-MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]")
+LIST_NUMBER = re.compile(r"^\d+(?=[.)])")
 # GitHub finds mentions, references, links and emoji after it has read escapes and entities, so
 # only a character in between stops them.
 LINK_START = re.compile(r"@|(?<!&)#(?=\d)|GH-(?=\d)|:(?=//)|www(?=\.)|(?<!\w):(?=[\w+-]+:)", re.I)
@@ -21,6 +22,7 @@ ZERO_WIDTH_SPACE = "&#8203;"
 
 def text(value: str, limit: int = 160) -> str:
     escaped = MARKUP.sub(r"\\\g<0>", one_line(value, limit).strip()).translate(ENTITIES)
+    escaped = LIST_NUMBER.sub(r"\g<0>\\", escaped)
     return LINK_START.sub(rf"\g<0>{ZERO_WIDTH_SPACE}", escaped)
 
 

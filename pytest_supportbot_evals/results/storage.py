@@ -28,7 +28,7 @@ def save_record(record: RunRecord, path: Path) -> None:
 
 
 def load_record(path: Path) -> RunRecord:
-    from pydantic import TypeAdapter, ValidationError
+    from pydantic import ConfigDict, TypeAdapter, ValidationError
 
     try:
         content = read_versioned(path, KIND, FORMAT, REPAIR)
@@ -38,12 +38,13 @@ def load_record(path: Path) -> RunRecord:
             "`pytest --eval-json=FILE` writes one."
         ) from None
     try:
-        TypeAdapter(RunRecord).validate_python(content, strict=True)
+        # pydantic takes settings for a list of TypedDicts, but not for a bare one.
+        rules = ConfigDict(strict=True, allow_inf_nan=False)
+        TypeAdapter(list[RunRecord], config=rules).validate_python([content])
     except ValidationError as problem:
         first = problem.errors()[0]
-        cause = (
-            f"is damaged or is not a {KIND} ({'.'.join(map(str, first['loc']))}: {first['msg']})"
-        )
+        field = ".".join(map(str, first["loc"][1:]))
+        cause = f"is damaged or is not a {KIND} ({field}: {first['msg']})"
         raise damaged(path, KIND, cause, REPAIR) from None
     record = cast(RunRecord, content)
     found = [len(rows) for rows in rows_by_suite(record)]

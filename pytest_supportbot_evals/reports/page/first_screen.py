@@ -137,7 +137,12 @@ def _score(suite: SuiteResult, names: Names) -> dict[str, Any]:
         "interval": interval_text(suite["interval"]),
         "meter": f"--rate:{suite['pass_rate'] or 0:.4f};--low:{low:.4f};--high:{high:.4f}",
         "flags": flags,
-        "cost": money(suite["cost"])
-        + (" (partial)" if suite["cost"] and suite["unpriced_calls"] else ""),
+        "cost": _short_cost(suite),
+        "judge_cost": f"+ {_short_cost(suite, judge=True)} judge" if suite["judge_calls"] else "",
         "latency": seconds_text(suite["latency_p50"]),
     }
+
+
+def _short_cost(suite: SuiteResult, judge: bool = False) -> str:
+    partial = cost_note(suite, judge).startswith("partial")
+    return money(suite["judge_cost" if judge else "cost"]) + " (partial)" * partial

@@ -37,7 +37,7 @@ function fieldTable(expected, actual, marked) {
 
 function expectedAndActual({ expected, output, outcome, scores = [] }) {
   // A judge or a trajectory explains its miss better than a diff of words would.
-  const marked = outcome === "miss" && !scores.some((score) => score.judgement || score.alignment);
+  const marked = outcome === "miss" && isMapping(expected) === isMapping(output) && !scores.some((score) => score.judgement || score.alignment);
   if (isMapping(expected) && isMapping(output)) return fieldTable(expected, output, marked);
   const texts = [expected, output].map(asText);
   const [left, right] = marked && expected != null && output != null ? wordDiff(...texts) : texts;

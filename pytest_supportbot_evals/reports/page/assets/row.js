@@ -87,6 +87,7 @@ function rowInFull(row) {
   const rivals = SUITES.flatMap((other, place) => (other.group === suite.group ? repeatsOf(place, row.id).slice(0, 1) : []));
   const traceLink = address({ view: "trace", trace: row.id, in: suite.label, try: row.repeat }, {});
   const title = h("div", h("h2", { id: "row-title" }, rowName(row), " ", outcomePill(row)), h("small", [suite.label, source].filter(Boolean).join(" · ")));
+  const aligned = Array.isArray(row.output) && row.scores?.some((score) => score.alignment);
   const tone = row.failing ? "failing" : row.outcome;
   return [
     h("header", title, h("button", { onclick: ({ target }) => target.closest("dialog").close() }, "Close")),
@@ -98,10 +99,10 @@ function rowInFull(row) {
       figures({ Latency: row.latency, Cost: row.cost, "Judge's cost": row.judgeCost, ...row.metrics }),
       h("h3", "Input"),
       valueBox(row.input),
-      h("h3", "Result"),
-      expectedAndActual(row),
+      !aligned && [h("h3", "Result"), expectedAndActual(row)],
       row.conversation && [h("h3", "Conversation"), conversation(row)],
       row.scores?.map((score) => evidence(score, row)),
+      aligned && lazyDetails("details", h("summary", h("small", "Expected and actual, in full")), () => expectedAndActual(row)),
       sideBySide("Repeats", repeatsOf(row.suite, row.id), (other) => `Repeat ${other.repeat ?? 0}`),
       sideBySide("On each model and variant", rivals, (other) => SUITES[other.suite].setup),
       row.spans && [h("h3", h("a", { href: traceLink }, "Trace")), waterfall(row.spans)],

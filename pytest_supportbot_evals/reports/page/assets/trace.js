@@ -8,7 +8,7 @@ function waterfall(spans) {
 
   function draw([name, kind, , start, seconds, latency, tokens, cost, error, attributes], depth) {
     const cells = [
-      h("span.name", { style: `--depth:${depth}` }, name, " ", h("small", kind), " ", error && pill("error")),
+      h("span.name", { style: `--depth:${depth}` }, name, " ", !name.startsWith(kind) && h("small", kind), " ", error && pill("error")),
       h(`span.track.${kind}`, { style: `--start:${(start - origin) / length};--share:${seconds / length}` }),
       [latency, tokens, cost].map((figure) => h("span", figure)),
     ];
@@ -28,7 +28,7 @@ function traceView({ suite, trace, in: label, try: repeat }) {
   function redraw() {
     const found = traced
       .filter((row) => (!suite || SUITES[row.suite].group === suite) && matches(row, state().q))
-      .sort((a, b) => b.spans.length - a.spans.length);
+      .sort((a, b) => b.spans.length - a.spans.length); // the fullest trace first
     const linked = findRow(label, trace, repeat);
     const chosen = linked?.spans ? linked : found[0];
     if (!chosen) return show(results, empty("No row matches."));

@@ -1,0 +1,143 @@
+import random
+
+import pytest
+
+from pytest_supportbot_evals.reports.comparison_text import comparison_lines, p_text, summary
+from pytest_supportbot_evals.results.comparison import compare, sides_of
+from pytest_supportbot_evals.results.loosening import loosenings
+from pytest_supportbot_evals.results.pairing import pairs_across
+from tests.support.records import case, cases, record
+
+
+def compared(a, b):
+    return compare(*sides_of(record(a)), *sides_of(record(b)))
+
+
+def test_the_sentence_says_how_much_how_sure_and_at_what_cost():
+    before = cases("M" * 9 + "P" * 49)
+    after = cases("P" * 9 + "M" * 2 + "P" * 47, cost=0.0041)
+    assert summary(compared(before, after)) == (
+        "B is +12 points more accurate (9 fixed, 2 broken, p = 0.07: not conclusive) and costs "
+        "4.1x as much. At best, 58 rows can reliably detect a change of 13 points."
+    )
+
+
+def test_a_significant_drop_has_no_hedge():
+    assert summary(compared(cases("P" * 10), cases("M" * 8 + "PP"))) == (
+        "B is 80 points less accurate (0 fixed, 8 broken, p = 0.008) and costs 1.0x as much."
+    )
+
+
+def test_figures_match_the_reference_values():
+    found = compared(cases("P" * 8 + "M" * 3 + "P" * 39), cases("M" * 8 + "P" * 42, latency=0.3))
+    assert found["p_value"] == 0.2265625
+    assert found["difference"] == pytest.approx(-0.1)
+    assert found["interval"] == pytest.approx([-0.229516, 0.037209], abs=1e-6)
+    assert found["latency_ratio"] == pytest.approx(3)
+
+
+def test_rows_pair_by_id_and_those_that_do_not_pair_touch_no_figure():
+    before = [*cases("PPMP"), case("gone", cost=9.0)]
+    after = [case("new", "miss", cost=9.0), *reversed(cases("MEPS"))]
+    after[-1]["digest"] = "edited"
+    found = compared(before, after)
+    assert (found["broken"], found["fixed"], found["errored"]) == (["r0", "r1"], ["r2"], ["r1"])
+    assert (found["added"], found["removed"], found["edited"]) == (["new"], ["gone"], ["r0"])
+    assert (found["skipped"], found["rows"], found["cost_ratio"]) == (["r3"], 3, 1)
+    assert "1 row had an error" in summary(found)
+
+
+@pytest.mark.parametrize(
+    "usage", [{"cost": None, "unpriced_calls": 1}, {"unpriced_calls": 1}, {"cost": 0.0}]
+)
+def test_an_unknown_partial_or_zero_cost_gives_no_ratio(usage):
+    assert compared(cases("PP", **usage), cases("PP"))["cost_ratio"] is None
+
+
+def test_repeats_are_one_row_and_only_shared_ones_count():
+    before = [row for n in range(3) for row in cases("PP", repeat=n)]
+    after = [row for n, two in enumerate(["MP", "MP", "MP", "PM"]) for row in cases(two, repeat=n)]
+    found = compared(before, after)
+    assert (found["broken"], found["p_value"], found["difference"]) == (["r0"], 1, -0.5)
+    assert found["unpaired_repeats"] == 2
+
+
+def test_no_shared_row_gives_no_figure():
+    found = compared([case("a")], [case("b")])
+    assert (found["difference"], found["cost_ratio"]) == (None, None)
+    assert "nothing to compare" in summary(found)
+
+
+def test_swapping_the_sides_mirrors_the_result():
+    chance = random.Random(1)
+    for _ in range(50):
+        a, b = (cases(chance.choices("PPMES", k=chance.randint(1, 30))) for _ in "ab")
+        there, back = compared(a, b), compared(b, a)
+        assert (there["broken"], there["added"]) == (back["fixed"], back["removed"])
+        assert there["p_value"] == back["p_value"]
+        assert (there["difference"] or 0) == pytest.approx(-(back["difference"] or 0))
+
+
+def test_rounding_never_moves_p_across_the_threshold():
+    assert [p_text(p) for p in (0.0504, 0.049, 1e-9)] == ["p = 0.0504", "p = 0.0490", "p < 0.001"]
+
+
+def setups(*names, **fields):
+    pairs = (name.split() for name in names)
+    return record([case("a", model=model, variant=variant, **fields) for model, variant in pairs])
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        (["x 1", "y 1"], ["y 1", "x 1", "z 1"], ["y1 y1", "x1 x1"]),
+        (["x 1", "x 2"], ["y 1", "y 2"], ["x1 y1", "x2 y2"]),
+        (["x 1"], ["y 2"], ["x1 y2"]),
+    ],
+)
+def test_two_runs_pair_like_with_like(a, b, expected):
+    pairs = pairs_across(sides_of(setups(*a)), sides_of(setups(*b)))
+    named = [" ".join(s.suite["model"] + s.suite["variant"] for s in pair) for pair in pairs]
+    assert named == expected
+
+
+def test_a_moved_suite_pairs_unless_its_name_is_ambiguous():
+    old, new, twin = (case("a", test=f"{file}::test_chat") for file in ("old", "new", "twin"))
+    assert len(pairs_across(sides_of(record([old])), sides_of(record([new])))) == 1
+    assert pairs_across(sides_of(record([old])), sides_of(record([new, twin]))) == []
+
+
+def test_headlines_are_few():
+    lines = comparison_lines(setups("x v1", "x v2", "y v1", "y v2"))
+    titles = [line.partition(":")[0] for line in lines]
+    assert titles == ["chat [x], A = v1, B = v2", "chat [v2], A = x, B = y"]
+
+
+ACCEPTED = {"tolerated": True, "baseline": "miss"}
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "expected"),
+    [
+        (record(cases("P")), record(cases("M", **ACCEPTED)), "misses accepted into the baseline"),
+        (
+            record(cases("M", **ACCEPTED)),
+            record(cases("M", reason="worse", **ACCEPTED)),
+            "misses accepted into the baseline",
+        ),
+        (record(cases("P"), floor=0.9), record(cases("P"), floor=0.5), "floor lowered"),
+        (record(cases("P")), record(cases("P"), floor=0.5), "every row had to pass"),
+        (record(cases("P"), baseline=True), record(cases("P"), floor=0.5), "baseline dropped"),
+        (record(cases("P"), floor=0.9), record(cases("P"), baseline=True), "floor of 0.9 removed"),
+        (record(cases("PP")), record(cases("P")), "rows removed"),
+        (record(cases("P")), record(cases("S")), "rows now skipped"),
+        (record(cases("P")), record(cases("P", digest="new")), "rows edited"),
+        (record(cases("P", tags=["critical"])), record(cases("P")), "critical tag removed"),
+        (record(cases("P")), record(cases("P"), gate="paired"), "gate changed"),
+        (record(cases("P")), record(cases("P", suite="other")), "no longer runs"),
+    ],
+)
+def test_each_way_to_loosen_a_check_is_found(base, change, expected):
+    (found,) = loosenings(base, change)
+    assert found.change.startswith(expected)
+    assert loosenings(change, change) == []
