@@ -68,14 +68,16 @@ def _worded(a: Side, b: Side, name_of_b: str) -> dict[str, Any]:
     }
 
 
-def _cost_per_case(suite: SuiteResult) -> float | None:
+def _cost_per_thousand(suite: SuiteResult) -> float | None:
     known = suite["cases"] and not suite["unpriced_calls"]
-    return (suite["cost"] or 0.0) / suite["cases"] if known else None
+    return 1000 * (suite["cost"] or 0.0) / suite["cases"] if known else None
 
 
 def _scatter(suites: list[SuiteResult], names: Names) -> dict[str, Any]:
     """`x` runs from 0 to 1 along the cost axis, and is None where the cost is unknown."""
-    points = {names.place(suite): (_cost_per_case(suite), suite["pass_rate"]) for suite in suites}
+    points = {
+        names.place(suite): (_cost_per_thousand(suite), suite["pass_rate"]) for suite in suites
+    }
     front = pareto_front(points)
     dearest = max(cost or 0.0 for cost, _ in points.values())
     step = _round_step(dearest / COST_TICKS)

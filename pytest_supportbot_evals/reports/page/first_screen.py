@@ -58,10 +58,14 @@ def _explanation(record: RunRecord, broken: int) -> str:
     if not record["gate"]["passed"]:
         return "This run did not meet its checks."
     if broken:
-        return f"{counted(broken, 'case')} newly missed, which is within what chance would explain."
+        paired = record["gate"]["kind"] == "paired"
+        why = "too few to fail the paired test" if paired else "now accepted into the baseline"
+        return f"{counted(broken, 'case')} newly missed, {why}."
     if totals["missed"]:
         misses = counted(totals["missed"], "wrong answer")
-        return f"Every check held. The agreed baselines and floors allow for its {misses}."
+        if all(case["baseline"] == "miss" for case in record["cases"] if case["tolerated"]):
+            return f"Nothing got worse: the accepted baseline already lists this run's {misses}."
+        return f"Every suite met the standard set for it, which allows for this run's {misses}."
     return "Every answer was right." if totals["cases"] else "No case ran."
 
 
@@ -72,7 +76,7 @@ def _tiles(record: RunRecord) -> list[Tile]:
     rate = percent(share(totals["passed"], totals["cases"]))
     misses = f"{totals['missed'] - tolerated:,} failing, {tolerated:,} tolerated"
     tiles = [
-        ("Passed", rate, f"{count_text(totals)} cases{skipped}"),
+        ("Pass rate", rate, f"{count_text(totals)} cases{skipped}"),
         ("Missed", f"{totals['missed']:,}", misses if totals["missed"] else "no wrong answer"),
         ("Errors", f"{totals['errors']:,}", "cases with no answer to grade"),
         ("Cost", money(totals["cost"]), cost_note(totals) or counted(totals["calls"], "call")),

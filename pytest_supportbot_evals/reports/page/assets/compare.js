@@ -59,7 +59,7 @@ function scatterPlot({ ticks, points, front }) {
     { class: "scatter", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Pass rate against cost. The table beside it has the same figures." },
     [0, 0.25, 0.5, 0.75, 1].map(level),
     ticks.map((text, index) => svg("text", { x: x(index / (ticks.length - 1)), y: bottom + 22 }, text)),
-    svg("text", { x: x(0.5), y: height - 8 }, "Cost per case"),
+    svg("text", { x: x(0.5), y: height - 8 }, "Cost of 1,000 cases"),
     svg("polyline", { points: corners.map((point) => `${x(point.x)},${y(point.rate.meter[0])}`).join(" ") }),
     points.map(dot),
   );
@@ -79,7 +79,7 @@ function costAgainstQuality(scatter) {
     h(
       "div.frontier",
       front.length ? h("div.card", scatterPlot(scatter)) : unknown,
-      table({ head: ["Model, variant", "Pass rate", "Cost per case"], rows: points.map(line) }),
+      table({ head: ["Model, variant", "Pass rate", "Cost of 1,000 cases"], rows: points.map(line) }),
     ),
   ];
 }

@@ -80,7 +80,8 @@ function suiteInDetail(chosen) {
   const fullest = DATA.breakdowns.find((each) => each.confusions.length) ?? DATA.breakdowns[0];
   const breakdown = DATA.breakdowns.find((each) => each.group === wanted) ?? fullest;
   if (!breakdown) return null;
-  const { group, tags, scorecard, confusions } = breakdown;
+  const { group, tags, scorecard } = breakdown;
+  const confusions = [...Map.groupBy(breakdown.confusions, (each) => each.field).values()].flat();
   return [
     h("h2", `In detail: ${group}`),
     DATA.breakdowns.length > 1 && h("div.controls", menu("Details of", "detail", DATA.breakdowns.map((each) => [each.group]), group)),
