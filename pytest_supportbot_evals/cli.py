@@ -12,6 +12,7 @@ from .errors import EvalError
 from .files import write_atomically
 from .reports import comparison_text, overview
 from .reports.formatting import listed, one_line, rate_text, setup_label, suite_label, verdict
+from .reports.github import publish
 from .reports.markdown import render_markdown
 from .results import pairing
 from .results.comparison import Comparison, Side, sides_of
@@ -147,6 +148,7 @@ def merge(
     for problem in record["gate"]["problems"]:
         _say(f"Gate: {problem['message']}")
     _say(f"Evals {verdict(record)}: {overview.tally(record)}. Wrote {output}")
+    publish(record, Path.cwd(), typer.echo)
     if not record["gate"]["passed"]:
         raise typer.Exit(GATE_FAILED)
 

@@ -13,6 +13,7 @@ from tests.support.records import case, cases, record
 def command(tmp_path, monkeypatch):
     """Runs supportbot-evals in an empty folder, after saving each record as NAME.json."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary.md"))
 
     def run(line, **records):
         for name, each in records.items():
@@ -58,6 +59,7 @@ def test_real_shards_merge_into_the_whole_run_and_its_gate(project, command):
     done = command("merge 2.json 1.json -o whole.json")
     assert (done.exit_code, whole.code) == (1, 1)
     assert "below min_pass_rate=0.8" in done.stdout
+    assert "7/10" in (project.path / "summary.md").read_text(encoding="utf-8")
     merged = load_record(project.path / "whole.json")
     for part in ("gate", "totals", "suites", "shard"):
         assert merged[part] == whole.record[part]

@@ -43,12 +43,19 @@ def render_markdown(record: RunRecord, base: RunRecord | None = None) -> str:
                 broken.append((suite, case))
             elif fails_the_run(case):
                 failing.append((suite, case))
+    broken.sort(key=lambda row: row[1]["tolerated"])
 
+    shard = (
+        f" in shard {record['shard']['index']}/{record['shard']['count']}"
+        if record["shard"]
+        else ""
+    )
     mark = "✅" if record["gate"]["passed"] else "❌"
     problems = [text(problem["message"], 500) for problem in record["gate"]["problems"]]
     facts = [f"{name}: {text(value, 300)}" for name, value in overview.provenance(record).items()]
     blocks = [
-        f"## {mark} Evals {verdict(record)}" + (", with loosened checks" if loosened else ""),
+        f"## {mark} Evals {verdict(record)}{shard}"
+        + (", with loosened checks" if loosened else ""),
         f"{overview.tally(record)}. {mode_label(record['mode'])}.",
         bullets(problems, SMALL),
         section(f"Newly broken ({len(broken):,})", _rows(broken, LARGE)),
@@ -79,7 +86,7 @@ def _against(base: RunRecord, record: RunRecord) -> tuple[str, set[object]]:
     for a, b in pairs:
         comparison = compare(a, b)
         broken.update((suite_key(b.suite), row_id) for row_id in comparison["broken"])
-        moved = any(comparison[rows] for rows in ("broken", "fixed", "added", "removed"))
+        moved = comparison["broken"] or comparison["fixed"] or comparison["added"]
         same_cost = comparison_text.ratio_text(comparison["cost_ratio"]) in ("1.0x", "unknown")
         if not moved and same_cost and comparison["a"] == comparison["b"]:
             unchanged += 1
@@ -95,10 +102,9 @@ def _against(base: RunRecord, record: RunRecord) -> tuple[str, set[object]]:
 
 def _loosened(base: RunRecord, record: RunRecord) -> str:
     lines = []
-    for suite, change, rows in loosenings(base, record):
-        where = text(suite_label(suite)) if suite else "The run"
+    for where, change, rows in loosenings(base, record):
         which = f": {text(listed(rows, 10), 900)}" if rows else ""
-        lines.append(f"{where}: **{change}**{which}")
+        lines.append(f"{text(where)}: **{change}**{which}")
     return bullets(lines, SMALL)
 
 

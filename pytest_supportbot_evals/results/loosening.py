@@ -6,8 +6,10 @@ comparison with the base branch shows that.
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..reports.formatting import suite_label
 from .comparison import sides_of
 from .pairing import pairs_across, unpaired
 
@@ -19,20 +21,27 @@ if TYPE_CHECKING:
 
 
 class Loosening(NamedTuple):
-    suite: SuiteResult | None  # None: the whole run
+    where: str
     change: str
-    rows: list[str]
+    rows: tuple[str, ...] = ()
 
 
 def loosenings(base: RunRecord, record: RunRecord) -> list[Loosening]:
     before = sides_of(base)
     pairs = pairs_across(before, sides_of(record))
-    found = [Loosening(side.suite, "no longer runs", []) for side in unpaired(before, pairs)]
+    found = [Loosening(suite_label(a.suite), "no longer runs") for a in unpaired(before, pairs)]
     if (base["gate"]["kind"], record["gate"]["kind"]) == ("strict", "paired"):
-        found.append(Loosening(None, "gate changed from strict to paired", []))
+        found.append(Loosening("The run", "gate changed from strict to paired"))
+    affected = defaultdict(list)
     for a, b in pairs:
-        found += [Loosening(b.suite, change, []) for change in _suite_changes(a.suite, b.suite)]
-        found += [Loosening(b.suite, change, rows) for change, rows in _changed_rows(a, b).items()]
+        changes = dict.fromkeys(_suite_changes(a.suite, b.suite), ()) | _changed_rows(a, b)
+        for change, rows in changes.items():
+            affected[b.suite["test"], change, tuple(rows)].append(b.suite)
+    results = Counter(b.suite["test"] for _, b in pairs)
+    for (test, change, ids), suites in affected.items():
+        # What holds for every model and variant of a suite is said once.
+        places = [suites[0]["name"]] if len(suites) == results[test] else map(suite_label, suites)
+        found += [Loosening(place, change, ids) for place in places]
     return found
 
 

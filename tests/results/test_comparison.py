@@ -141,3 +141,12 @@ def test_each_way_to_loosen_a_check_is_found(base, change, expected):
     (found,) = loosenings(base, change)
     assert found.change.startswith(expected)
     assert loosenings(change, change) == []
+
+
+def test_a_loosening_of_every_model_is_said_once():
+    base = record(cases("PP", model="x") + cases("PP", model="y"))
+    change = record(cases("P", model="x") + cases("M", model="y", **ACCEPTED))
+    assert loosenings(base, change) == [
+        ("chat", "rows removed", ("r1",)),
+        ("chat [y]", "misses accepted into the baseline", ("r0",)),
+    ]

@@ -10,7 +10,7 @@ from ...results.loosening import loosenings
 from ...results.pairing import by_test, headline_pairs, pairs_across
 from ...results.statistics import pareto_front
 from .. import comparison_text
-from ..formatting import cost_note, count_text, listed, money, one_line, suite_label
+from ..formatting import cost_note, count_text, listed, money
 from .tables import rate_cell
 
 if TYPE_CHECKING:
@@ -31,13 +31,11 @@ def compare_view(record: RunRecord, names: Names) -> list[dict[str, Any]]:
 
 
 def against_base(record: RunRecord, base: RunRecord, names: Names) -> dict[str, Any]:
-    comparisons = []
-    for a, b in pairs_across(sides_of(base), sides_of(record)):
-        comparisons.append({"b": names.place(b.suite), **_worded(a, b, "This change")})
+    pairs = pairs_across(sides_of(base), sides_of(record))
+    comparisons = [{"b": names.place(b.suite), **_worded(a, b, "This change")} for a, b in pairs]
     loosened = [
-        one_line(f"{suite_label(suite) if suite else 'The run'}: {change}", 400)
-        + (f": {listed(rows)}" if rows else "")
-        for suite, change, rows in loosenings(base, record)
+        f"{where}: {change}" + (f": {listed(rows, 10)}" if rows else "")
+        for where, change, rows in loosenings(base, record)
     ]
     return {"comparisons": comparisons, "loosened": loosened}
 

@@ -57,6 +57,8 @@ def _explanation(record: RunRecord, broken: int) -> str:
     totals = record["totals"]
     if not record["gate"]["passed"]:
         return "This run did not meet its checks."
+    if record["shard"]:
+        return "This is one shard of a run. Floors and the paired test wait for the merge."
     if broken:
         paired = record["gate"]["kind"] == "paired"
         why = "too few to fail the paired test" if paired else "now accepted into the baseline"
