@@ -68,14 +68,17 @@ def init(
 @_refusals()
 def compare(
     first: Annotated[Path, typer.Argument(metavar="A.json")],
-    second: Annotated[Path | None, typer.Argument(metavar="[B.json]")] = None,
+    second: Annotated[Path | None, typer.Argument(metavar="B.json")] = None,
     a: Annotated[
-        list[str] | None, typer.Option("--a", help="A's model or variant; give it twice for both.")
+        list[str] | None,
+        typer.Option("--a", metavar="NAME", help="A's model or variant; twice for both."),
     ] = None,
-    b: Annotated[list[str] | None, typer.Option("--b", help="The same for B.")] = None,
+    b: Annotated[
+        list[str] | None, typer.Option("--b", metavar="NAME", help="The same for B.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Pair two runs row by row, or the models and variants within one run."""
+    """Compare two runs, or the models and variants of one."""
     sides_a = sides_of(load_record(first))
     sides_b = sides_of(load_record(second)) if second else sides_a
     if second is None and bool(a) != bool(b):

@@ -28,6 +28,11 @@ def tally(record: RunRecord) -> str:
 def spending(record: RunRecord) -> str:
     if record["mode"] == "replay":
         return "Costs are as recorded: this run spent nothing."
+    totals = record["totals"]
+    if not (totals["unpriced_calls"] or totals["unpriced_judge_calls"]):
+        return f"This run spent {money(record['spent'])}."
+    if not record["spent"]:
+        return "What this run spent is unknown."
     return f"The priced calls of this run spent {money(record['spent'])}."
 
 

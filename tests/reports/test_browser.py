@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
@@ -169,7 +170,9 @@ def test_markup_stays_text_everywhere(visit, project):
         def test_ordinary(text):
             assert not text
     """)
-    assert project.live("--html=report.html").counts == (0, 2, 0)
+    assert project.live("--html=report.html", "--junitxml=junit.xml").counts == (0, 2, 0)
+    junit = ElementTree.parse(project.path / "junit.xml")
+    assert ["<img src=x" in failure.text for failure in junit.iter("failure")] == [True] * 3
     page = visit(project.path / "report.html")
     for link in ("Compare", "Judge", "Trace", "Evals"):
         page.get_by_role("link", name=link, exact=True).click()

@@ -84,3 +84,12 @@ def test_recordings_reach_the_branch_even_when_a_row_misses(project, shell):
     assert shell(step("record", "Record what is missing"), BUDGET="1", OPTIONS="-k chat") == 1
     assert shell(step("record", "Push the recordings")) == 0
     assert shell("git ls-tree -r --name-only origin/change | grep -c ^cassettes/ | grep -x 2") == 0
+
+
+def test_the_weekly_run_takes_the_hosted_options_and_keeps_to_its_budget(project, shell):
+    project.chat_suite([row(f"r{n}") for n in range(9)])
+    project.write("evals/hosted.args", "--eval-model=hosted\n--eval-budget=100\n")
+    shell(step("live", "Install"))
+    assert shell(step("live", "Run live"), LIVE_BUDGET="0.0025") != 0
+    assert [request.json["model"] for request in project.server.requests] == ["hosted"] * 3
+    assert (shell.temp / "report.html").exists()

@@ -10,6 +10,7 @@ import json
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
+from urllib.parse import quote_plus
 
 from jinja2 import Environment, StrictUndefined
 
@@ -76,7 +77,9 @@ def _without_home(page: str) -> str:
     """Tracebacks name the user's home folder, and the page is made to be passed on."""
     home = Path.home()
     if home.name:
-        for spelling in map(re.escape, {str(home), json.dumps(str(home))[1:-1]}):
+        for spelling in map(
+            re.escape, {str(home), json.dumps(str(home))[1:-1], quote_plus(str(home))}
+        ):
             starts_a_path = rf"(?:(?<![\w.]{spelling})|(?<=\\[nt]{spelling}))"
             page = re.sub(rf"{spelling}{starts_a_path}(?![\w-])", "~", page)
     return page

@@ -90,15 +90,17 @@ def _tiles(record: RunRecord) -> list[Tile]:
 
 
 def _broken(cases: list[CaseResult], names: Names) -> dict[str, Any]:
+    one_for_each_row = {(case["test"], case["id"]): case for case in cases}.values()
+    shown = sorted(one_for_each_row, key=lambda case: not newly_broken(case))[:HIGHLIGHTS]
     lines = [
         (
             names.row_link(case),
             one_line(case["id"], 60),
             one_line(f"{case['reason']} · {case['suite']}", 140),
         )
-        for case in sorted(cases, key=lambda case: not newly_broken(case))[:HIGHLIGHTS]
+        for case in shown
     ]
-    if len(cases) > HIGHLIGHTS:
+    if len(cases) > len(shown):
         more = f"All {len(cases):,} cases"
         lines.append((link(outcome="broken"), more, ""))
     return {"title": "What broke", "lines": lines}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ...results.record import CaseResult, RunRecord, ScoreRecord, Span
 
 ALL_ROWS_BYTES = 12_000_000
+ALL_RUBRICS_CHARACTERS = 500_000  # each row may have a rubric of its own
 ONE_ROW_BYTES = 400_000
 FAILURE_SHARE = 4  # a case that did not pass may take this many times the room of one that did
 LARGEST_EXACT_INTEGER = 2**53  # in JavaScript
@@ -48,8 +49,9 @@ def page_rows(record: RunRecord) -> tuple[str, dict[str, Any]]:
         room = min(ONE_ROW_BYTES, room_of_a_share * shares[index])
         if sizes[index] > room:
             texts[index] = _fitted(case, place, room, rubrics)
+    rubric_limit = Limit(ALL_RUBRICS_CHARACTERS // max(len(rubrics), 1), 0)
     shared = {
-        "rubrics": [shorten(rubric, LIMITS[1]) for rubric in rubrics],
+        "rubrics": [shorten(rubric, rubric_limit) for rubric in rubrics],
         "rerunOptions": shlex.join(record["rerun_options"]),
     }
     return f"[{','.join(texts)}]", shared
@@ -114,7 +116,7 @@ def _row(case: CaseResult, place: int, limit: Limit, rubrics: dict[str, int]) ->
     if_present = {
         "repeat": case["repeat"],
         "line": case["line"],
-        "tags": case["tags"],
+        "tags": case["tags"] and shorten(case["tags"], LIMITS[1]),
         "reason": case["reason"] and shorten(case["reason"], LIMITS[2]),
         "reasons": case["reasons"][1:] and shorten(case["reasons"], limit),
         "detail": case["detail"] and shorten(case["detail"], limit),
@@ -122,8 +124,7 @@ def _row(case: CaseResult, place: int, limit: Limit, rubrics: dict[str, int]) ->
         "broken": newly_broken(case),
         "turn": case.get("turn"),
         "latency": case["latency"] is not None and seconds_text(case["latency"]),
-        "cost": case["calls"]
-        and (cost_text(case) if case["unpriced_calls"] else _money(case["cost"])),
+        "cost": case["calls"] and cost_text(case),
         "judgeCost": case["judge_calls"] and cost_text(case, judge=True),
         "conversation": "conversation" in case and shorten(case["conversation"], limit),
         "metrics": {name: number_text(m["value"]) for name, m in case.get("metrics", {}).items()},

@@ -56,9 +56,9 @@ function rateCell({ text, note, meter }) {
 function table({ head, rows }) {
   const content = (cell) => (cell?.constructor === Object ? rateCell(cell) : cell);
   const line = ([first, ...rest]) =>
-    h("tr", h("th", { scope: "row" }, first), rest.map((cell) => h("td", content(cell))));
+    h("tr", h("th", { scope: "row" }, first), rest.map((cell, i) => h("td", { "data-label": head[i + 1] }, content(cell))));
   const header = h("thead", h("tr", head.map((name) => h("th", name))));
-  return h("div.card.scroll", h("table", header, h("tbody", rows.map(line))));
+  return h("div.card.scroll", h(head.length > 3 ? "table.wide" : "table", header, h("tbody", rows.map(line))));
 }
 
 function figures(named) {

@@ -50,7 +50,7 @@ function reasonGroup(rows, largest, open) {
 function rowsByReason(chosen) {
   const rows = filteredRows(chosen);
   const clear = [" ", h("a", { href: address({}, {}) }, "Clear the filters")];
-  const status = h("p.hint", { role: "status" }, `${count(rows.length)} of ${count(ROWS.length)} cases.`, rows.length < ROWS.length && clear);
+  const status = h("p.hint", { role: "status" }, `Showing ${count(rows.length)} of ${count(ROWS.length)}.`, rows.length < ROWS.length && clear);
   if (!rows.length) return [status, empty("No row matches.")];
   const [failures, others] = groupedByReason(rows);
   const few = rows.length <= 20;

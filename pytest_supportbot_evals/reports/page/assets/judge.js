@@ -25,7 +25,7 @@ function calibrationRow({ id, row, judgement }) {
   const { input, output, context, rubric } = judgement;
   const made = { id, input: input ?? row.input, output, context, rubric: DATA.rubrics[rubric], expected: marks.get(id) };
   // A judge must not be measured on half an answer, and a draft row is skipped.
-  return JSON.stringify([made.input, output, context]).includes("… [cut: ") ? { ...made, tags: ["draft", "cut"] } : made;
+  return JSON.stringify(made).includes("… [cut: ") ? { ...made, tags: ["draft", "cut"] } : made;
 }
 
 function downloadMarks() {

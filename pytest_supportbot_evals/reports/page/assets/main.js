@@ -49,3 +49,6 @@ document.getElementById("theme").addEventListener("click", () => {
 });
 
 route();
+// A shared link should show what it points at, which on a phone is below the first screen.
+const pointsIntoView = address(NO_ROW) !== address({}, {});
+if (pointsIntoView && viewArea.getBoundingClientRect().top > innerHeight * 0.7) viewArea.scrollIntoView();

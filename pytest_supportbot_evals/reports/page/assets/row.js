@@ -29,7 +29,7 @@ function conversation({ conversation: messages, turn }) {
 }
 
 function alignedCalls(steps) {
-  const call = (made) => (made ? h("code", h("b", made.name), made.arguments != null && `(${brief(made.arguments)})`) : "–");
+  const call = (made) => (made ? h("code", h("b", made.name), " ", made.arguments != null && JSON.stringify(made.arguments)) : "–");
   const rows = steps.map((step, index) =>
     typeof step === "string" ? ["", step] : [String(index + 1), call(step.expected), call(step.actual), pill(step.status)],
   );
@@ -64,8 +64,10 @@ function evidence({ alignment, judgement, label, forecast }, row) {
 }
 
 function sideBySide(title, rows, name) {
-  const card = (other) =>
-    h("div", h("h4", h("a", { href: rowLink(other) }, name(other)), " ", outcomePill(other)), valueBox(other.output ?? other.reason ?? ""));
+  const card = (other) => {
+    const said = [other.output ?? other.reason].flat().map(brief).join("\n");
+    return h("div", h("h4", h("a", { href: rowLink(other) }, name(other)), " ", outcomePill(other)), valueBox(said));
+  };
   return rows.length > 1 && [h("h3", title), h("div.columns", paged(rows, card, 12))];
 }
 
