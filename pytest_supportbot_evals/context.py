@@ -51,3 +51,8 @@ def current() -> Scope | None:
         return scope
     candidates = list(open_scopes)
     return candidates[0] if len(candidates) == 1 else None
+
+
+def nearest_scope() -> Scope | None:
+    """Whose rules a call is under, even if it is made after its row has ended or serves several."""
+    return current() or next(iter(list(open_scopes)), None) or inherited.get()

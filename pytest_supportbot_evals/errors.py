@@ -54,6 +54,6 @@ class Blocked(BaseException):
     Not an `Exception`, so that SDKs do not retry it and applications do not swallow it.
     """
 
-    def __init__(self, message: str, *, reason: str) -> None:
+    def __init__(self, message: str, reason: str = "") -> None:
         super().__init__(message)
         self.reason = reason

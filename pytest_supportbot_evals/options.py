@@ -90,6 +90,7 @@ INI_LISTS = {
     "ignore": "patterns of changing text that requests are not matched on",
     "redact": "patterns of personal data to keep out of everything written",
     "decision_models": "further model ids that speak the Decisions API",
+    "headers": "further response headers that cassettes keep",
     "keys": "further environment variables that get a stand-in key in replay",
 }
 

@@ -33,4 +33,5 @@ class Settings:
     ignore: Sequence[str] = ()
     redact: Sequence[str] = ()
     decision_models: Sequence[str] = ()
+    headers: Sequence[str] = ()
     keys: Sequence[str] = ()

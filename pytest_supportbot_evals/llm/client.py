@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..context import current, unhooked
 from ..errors import EvalError, ModelError
 from ..plain import plain
+from ..recording import credentials
 from .formats import Json, read_reply
 from .reply import Reply, Tokens
 
@@ -111,6 +112,7 @@ class LLM:
     ) -> Call:
         """One call, replayed or live. A failure is noted on the call, and `answer()` raises it."""
         matched = {"model": self.model, **request, **(matched_too or {})}
+        self.tape.recorder.redactor.learn_all(credentials.in_body(request, of_model=True))
         call = self.tape.begin("judge" if as_judge else "model", matched, model=self.model)
         if call.live:
             self.send(call, api, request, optional=("temperature",) if as_judge else ())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +14,7 @@ from ..llm.formats import NoAnswer
 from ..llm.prices import table_cost
 from ..llm.reply import Reply
 from .cassette import Entry, misshapen
-from .redaction import Rewrite, map_strings, restore
+from .redaction import MASK, Rewrite, map_strings, restore
 
 if TYPE_CHECKING:
     from ..results.record import CostSource
@@ -63,7 +64,7 @@ class Call:
         try:
             self.response = self.stored["response"]
             if self.tape.recorder.redactor.personal:
-                values = self.tape.recorder.redactor.personal_values(self.request)
+                values = self.tape.references(self.request)
                 self.response = self.rewritten(self.response, partial(restore, values=values))
             result = read(self.response)
         except (NoAnswer, LookupError, TypeError, ValueError, AttributeError):
@@ -134,8 +135,14 @@ class Call:
                 from .bodies import gather_private_text
 
                 response = response | {"lines": gather_private_text(response["lines"], redactor)}
-            known = redactor.personal_values(self.request)
-            entry["response"] = self.rewritten(response, partial(redactor.text, known=known))
+            values = self.tape.references(self.request)
+            names = {value: name for name, value in reversed(values.items()) if value != MASK}
+            entry["response"] = self.rewritten(response, partial(redactor.text, names=names))
+            changed = entry["response"] != response
+            if (changed and MASK in json.dumps(entry["response"])) or "redacted" in (
+                self.stored or ()
+            ):
+                entry["redacted"] = True
         if self.ask_again or self.error:
             entry["ask_again"] = True
         if self.table_cost is not None:

@@ -25,6 +25,7 @@ class Cassette:
     def __init__(self, calls: list[Entry], timing: Timing | None = None) -> None:
         self.calls = calls
         self.timing = timing
+        self.missed: list[str] = []  # kept only where replies were redacted
 
     @classmethod
     def read(cls, path: Path | str, repair: Callable[[], str]) -> Cassette:
@@ -43,10 +44,15 @@ class Cassette:
         calls, timing = content.get("calls"), content.get("timing")
         if not (isinstance(calls, list) and all(map(is_entry, calls)) and is_timing(timing or [])):
             raise misshapen(path, repair())
-        return cls(calls, timing)
+        cassette = cls(calls, timing)
+        if isinstance(missed := content.get("missed_before_redaction"), list):
+            cassette.missed = list(map(str, missed))
+        return cassette
 
     def text(self, about: dict[str, Any]) -> str:
         content = {"format": FORMAT, **about, "calls": self.calls}
+        if self.missed:
+            content["missed_before_redaction"] = self.missed
         if self.timing:
             content["timing"] = self.timing
         return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
@@ -65,7 +71,12 @@ class Cassette:
             for found, stand_in in issued.items():
                 text = text.replace(found, stand_in)
             texts.append(text)
-        return sorted(texts)
+        return sorted(texts) + self.missed
+
+
+def is_reusable(entry: Entry) -> bool:
+    """By `record`, whose next live call may need what a service really gave: a token, say."""
+    return "ask_again" not in entry and ("redacted" not in entry or "model" in entry)
 
 
 def misshapen(path: Path | str, repair: str) -> StoredFileError:

@@ -11,63 +11,99 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .redaction import MASK
 
-NAMES = (
-    r"(api|access|secret|private|subscription|license)[-_]?key"
-    r"|(access|refresh|id|auth|api|session|security|bearer)[-_]?token"
-    r"|^token|secret|password|passwd|authorization"
+CREDENTIAL_NAME = re.compile(
+    r"((api|access|secret|private|subscription|license)[-_]?key|secret|passw(or)?d|authorization"
+    r"|(access|refresh|id|auth|authorization|api|session|security|bearer|private)[-_]?token)$",
+    re.IGNORECASE,
 )
-FIELD = re.compile(rf"({NAMES})$", re.IGNORECASE)
-PARAMETER = re.compile(rf"({NAMES}|^key|^appid|^auth|^sig|signature|credential)$", re.IGNORECASE)
-HEADER = re.compile(rf"({NAMES}|(?<!idempotency)-key|token|auth|credentials?)$", re.IGNORECASE)
+# These name tickets, pages and files as often as they name credentials, so the value decides.
+AMBIGUOUS_NAME = re.compile(
+    r"(^key|(?<!page)(?<!page_)token|^appid|^auth|^sig|signature|credential)$", re.IGNORECASE
+)
+KEY_LIKE = re.compile(r"(sk|pk|key|tok|token|secret)[-_].+|AIza.+|.*secret.*", re.IGNORECASE)
+RANDOM_LOOKING = re.compile(r"(?=.*\d)\S{16,}|\S{32,}")
+PROSE = re.compile(
+    r"[A-Za-z][a-z]{0,10}|(?!-----BEGIN|(?i:bearer|basic|token) \S+$)\S+ .*", re.DOTALL
+)
+
+HEADER = re.compile(r"((?<!idempotency)-key|token|auth|credentials?)$", re.IGNORECASE)
 COOKIE = re.compile(r"sess|token|auth|sid|key|jwt", re.IGNORECASE)
-PROSE = re.compile(r"[A-Za-z][a-z]{0,10}|(?!-----BEGIN)\S+ \S+ .*", re.DOTALL)
+MULTIPART_FIELD = re.compile(r'; name="([^"]+)"\r\n\r\n([^\r]*)')
+# In a model's traffic these hold the conversation, where `token` is a piece of text.
+CONVERSATION = {
+    "messages",
+    "input",
+    "contents",
+    "state",
+    "questions",
+    "choices",
+    "output",
+    "content",
+}
 
 
-def is_secret(names: re.Pattern[str], name: str, value: Any) -> bool:
+def is_secret(name: str, value: Any, *, in_query: bool = False) -> bool:
     """Outside a header the name alone is no proof: `"reset_password": "Click the link."`."""
-    return isinstance(value, str) and bool(names.search(name)) and not PROSE.fullmatch(value)
+    if not isinstance(value, str):
+        return False
+    if CREDENTIAL_NAME.search(name):
+        return not PROSE.fullmatch(value)
+    if not AMBIGUOUS_NAME.search(name):
+        return False
+    names_a_record = name.lower() in ("key", "signature") and not in_query
+    return bool(
+        KEY_LIKE.fullmatch(value) or (RANDOM_LOOKING.fullmatch(value) and not names_a_record)
+    )
 
 
 def in_headers(headers: Iterable[tuple[str, str]]) -> Iterator[str]:
     for name, value in headers:
         if name.lower() in ("cookie", "set-cookie"):
-            pairs = (cookie.partition("=") for cookie in value.split(";"))
-            yield from (secret for cookie, _, secret in pairs if is_secret(COOKIE, cookie, secret))
-        elif HEADER.search(name):
-            scheme, _, token = value.strip().partition(" ")
-            yield token or scheme
-            if scheme.lower() == "basic":
-                with suppress(ValueError):
-                    user, _, password = b64decode(token).decode().partition(":")
-                    yield password or user
+            for cookie, _, secret in (part.partition("=") for part in value.split(";")):
+                if COOKIE.search(cookie) and not PROSE.fullmatch(secret):
+                    yield secret
+        elif CREDENTIAL_NAME.search(name) or HEADER.search(name):
+            yield from without_scheme(value)
+
+
+def without_scheme(value: str) -> Iterator[str]:
+    scheme, _, token = value.strip().partition(" ")
+    yield token or scheme
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            user, _, password = b64decode(token).decode().partition(":")
+            yield password or user
 
 
 def in_url(url: str) -> Iterator[str]:
     parts = urlsplit(url)
     yield unquote(parts.password or parts.username or "")
-    yield from (
-        value for name, value in parse_qsl(parts.query) if is_secret(PARAMETER, name, value)
-    )
+    yield from (v for name, v in parse_qsl(parts.query) if is_secret(name, v, in_query=True))
 
 
-def in_body(body: Any, *, nested: bool = True) -> Iterator[str]:
-    """A model's traffic is searched at the top only: deeper down, `token` is a piece of text."""
-    if isinstance(body, dict):
-        yield from (v for name, v in body.items() if is_secret(FIELD, name, v))
-    if nested and isinstance(body, dict | list):
-        for child in body.values() if isinstance(body, dict) else body:
-            yield from in_body(child)
+def in_body(body: Any, *, of_model: bool = False) -> Iterator[str]:
+    if isinstance(body, str):
+        body = [dict([field]) for field in MULTIPART_FIELD.findall(body)]
+    for name, value in body.items() if isinstance(body, dict) else ():
+        if is_secret(name, value):
+            yield from without_scheme(value) if "authorization" in name.lower() else [value]
+        elif isinstance(value, dict | list) and not (of_model and name in CONVERSATION):
+            yield from in_body(value)
+    for item in body if isinstance(body, list) else ():
+        if isinstance(item, dict | list):
+            yield from in_body(item)
 
 
-def masked(value: Any, names: re.Pattern[str] = FIELD) -> Any:
+def masked(value: Any, *, ambiguous_too: bool) -> Any:
     """The request as it was stored if its credential fields held real secrets."""
     if isinstance(value, list):
-        return [masked(item, names) for item in value]
+        return [masked(item, ambiguous_too=ambiguous_too) for item in value]
     if not isinstance(value, dict):
         return value
     return {
         name: MASK
-        if isinstance(item, str) and names.search(name)
-        else masked(item, PARAMETER if name == "query" else names)
+        if isinstance(item, str)
+        and (CREDENTIAL_NAME.search(name) or (ambiguous_too and AMBIGUOUS_NAME.search(name)))
+        else masked(item, ambiguous_too=ambiguous_too)
         for name, item in value.items()
     }

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from urllib.parse import unquote, urlsplit
 
-from ..context import current, open_scopes, unhooked
+from ..context import current, nearest_scope, open_scopes, unhooked
 from ..errors import EvalError, ModelError
 from ..limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
 from ..llm.formats import NoAnswer, billed, read_reply, recognise
@@ -27,16 +27,14 @@ NO_ANSWER = {401, 407, 408, 429}
 
 def tape_for(url: str, headers: Headers) -> Tape | None:
     """The tape that a request belongs on, or None for one that is no concern of ours."""
-    if unhooked.get() or not (scopes := list(open_scopes)):
+    if unhooked.get() or not (nearest := nearest_scope()):
         return None
-    scope = current()
-    tape, parts = (scope or scopes[0]).tape, urlsplit(url)
-    for secret in (*credentials.in_url(url), *credentials.in_headers(headers)):
-        tape.recorder.redactor.learn(secret)
+    tape, parts = nearest.tape, urlsplit(url)
+    tape.recorder.redactor.learn_all([*credentials.in_url(url), *credentials.in_headers(headers)])
     port = parts.port or (443 if parts.scheme == "https" else 80)
     if tape.recorder.passthrough.allows(parts.hostname or "", port):
         return None
-    if scope is None:
+    if nearest in open_scopes and current() is None:
         message = (
             f"A request to {parts.hostname} came from a thread that serves several rows, so it "
             "has no cassette. Run with --eval-concurrency=1."
@@ -61,6 +59,7 @@ class Exchange:
         self, tape: Tape, method: str, url: str, content_type: str, content: bytes
     ) -> None:
         self.tape, parts = tape, urlsplit(url)
+        self.learn = tape.recorder.redactor.learn_all
         self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         request: Json = {"method": method}
         if not is_loopback(parts.hostname or ""):
@@ -72,13 +71,10 @@ class Exchange:
         recognised = recognise(request["path"], request.get("json"))
         self.api: str | None = recognised[0] if recognised else None
         model = recognised[1] if recognised else None
-        self.learn(credentials.in_body(request.get("json", request.get("form")), nested=not model))
+        sent = request.get("json", request.get("form", request.get("text")))
+        self.learn(credentials.in_body(sent, of_model=bool(model)))
         self.received = bytearray()
         self.call = tape.begin("http", request, model=model)
-
-    def learn(self, secrets: Iterable[str]) -> None:
-        for secret in secrets:
-            self.tape.recorder.redactor.learn(secret)
 
     def stored(self) -> tuple[int, dict[str, str], Iterator[bytes]]:
         def read(response: Json) -> Reply | None:
@@ -110,7 +106,8 @@ class Exchange:
         headers = list(headers)
         self.learn(credentials.in_headers(headers))
         self.status = status
-        self.headers = {n.lower(): value for n, value in headers if n.lower() in KEPT_HEADERS}
+        kept = {*KEPT_HEADERS, *map(str.lower, self.tape.settings.headers)}
+        self.headers = {name.lower(): value for name, value in headers if name.lower() in kept}
         self.learn(credentials.in_url(self.headers.get("location", "")))
         self.call.on_abandon = self.closed
 
@@ -141,7 +138,7 @@ class Exchange:
         elif "text" in body:
             with suppress(ValueError, RecursionError):
                 self.learn(credentials.in_body(json.loads(body["text"])))
-        self.learn(credentials.in_body(body.get("json"), nested=False))
+        self.learn(credentials.in_body(body.get("json"), of_model=True))
         if self.status >= (400 if self.api else 500) or self.status in NO_ANSWER:
             said = self.tape.recorder.redactor.text(content[:4000].decode(errors="replace"))
             self.fail(f"error {self.status}", f"HTTP {self.status}: {said[:500]}")

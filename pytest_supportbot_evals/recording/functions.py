@@ -28,9 +28,11 @@ def recorded(function: Callable[P, R]) -> Callable[P, R]:
         return partial(recorded(function.func), *function.args, **function.keywords)
     name = getattr(function, "__qualname__", type(function).__qualname__)
 
+    positions = positional_names(function)
+
     @wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> Any:
-        if not (call := begin(name, args, kwargs)):
+        if not (call := begin(name, positions, args, kwargs)):
             return function(*args, **kwargs)
         if not call.live:
             return call.replay(decode)
@@ -40,7 +42,7 @@ def recorded(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     async def run_async(*args: P.args, **kwargs: P.kwargs) -> Any:
         start = cast("Callable[P, Any]", function)
-        if not (call := begin(name, args, kwargs)):
+        if not (call := begin(name, positions, args, kwargs)):
             return await start(*args, **kwargs)
         if not call.live:
             return call.replay(decode)
@@ -50,12 +52,25 @@ def recorded(function: Callable[P, R]) -> Callable[P, R]:
     return cast("Callable[P, R]", run_async if inspect.iscoroutinefunction(function) else run)
 
 
-def begin(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
+def positional_names(function: Callable[..., Any]) -> list[str]:
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # some built-ins have no signature
+        return []
+    return [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+
+
+def begin(
+    name: str, positions: list[str], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Call | None:
+    """Arguments go by name, so that it is no matter how they are passed, and a key is known."""
     if not (scope := current()):
         return None
-    request = {"function": name, "args": plain(args), "kwargs": plain(kwargs)}
-    for secret in credentials.in_body(request):
-        scope.tape.recorder.redactor.learn(secret)
+    named = {positions[n] if n < len(positions) else str(n): arg for n, arg in enumerate(args)}
+    if named.keys() & kwargs.keys():
+        named = {str(n): arg for n, arg in enumerate(args)}
+    request = {"function": name, "arguments": plain(named | kwargs)}
+    scope.tape.recorder.redactor.learn_all(credentials.in_body(request))
     return scope.tape.begin("function", request)
 
 
@@ -78,7 +93,6 @@ def running(call: Call) -> Iterator[None]:
 
 def finish(call: Call, result: R) -> R:
     stored = encode(result) if call.tape.mode != "live" and not call.enclosed else None
-    for secret in credentials.in_body(stored):
-        call.tape.recorder.redactor.learn(secret)
+    call.tape.recorder.redactor.learn_all(credentials.in_body(stored))
     call.finish(stored)
     return result

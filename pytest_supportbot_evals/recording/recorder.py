@@ -14,6 +14,7 @@ from ..running.budget import Budget
 from ..scorers.score import Scoresheet
 from ..settings import Settings
 from .addresses import Passthrough
+from .credentials import in_url
 from .hooks import installed_hooks
 from .redaction import Redactor, compile_patterns, map_strings
 from .tape import Tape
@@ -33,11 +34,7 @@ class Recorder:
         self.ignored = compile_patterns("eval_ignore", settings.ignore)
         self.redactor = Redactor(settings.redact)
         self.redactor.learn_environment()
-        if settings.base_url and ("@" in settings.base_url or "?" in settings.base_url):
-            from .credentials import in_url
-
-            for secret in in_url(settings.base_url):
-                self.redactor.learn(secret)
+        self.redactor.learn_all(in_url(settings.base_url or ""))
         self.health_by_model: dict[str, Health] = {}
 
     def health(self, model: str) -> Health:
@@ -79,7 +76,7 @@ def use_cassette(
     )
     whole = False
     try:
-        with installed_hooks(), Scope(tape, Scoresheet()):
+        with installed_hooks(), Scope(tape, Scoresheet(graded=False)):
             yield tape
         whole = True
     finally:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, quote_plus
 
 from ..errors import EvalError
 
 MASK = "[redacted]"
-REFERENCE = re.compile(r"\[redacted:(\d+)\]")
+REFERENCE = re.compile(r"\[redacted:([\w.]+)\]")
 SHORTEST_SECRET = 8
 FRAGMENT = 10
 LONG_WORD = re.compile(rf"\S{{{FRAGMENT},}}")
@@ -62,6 +62,10 @@ class Redactor:
         for spelling in (secret, quote(secret, ""), quote_plus(secret), json.dumps(secret)[1:-1]):
             self.secrets.setdefault(spelling[:SHORTEST_SECRET], set()).add(spelling)
 
+    def learn_all(self, secrets: Iterable[str]) -> None:
+        for secret in secrets:
+            self.learn(secret)
+
     def learn_environment(self) -> None:
         for name, value in os.environ.items():
             looks_random = len(value) >= 16 and not value.isalpha() and not value.startswith("/")
@@ -83,17 +87,13 @@ class Redactor:
             text = text.replace(secret, MASK)
         return text
 
-    def text(self, text: str, known: Sequence[str] = ()) -> str:
-        """A personal value that is one of `known` becomes a reference to its place there."""
+    def text(self, text: str, names: Mapping[str, str] | None = None) -> str:
+        """A personal value that has one of `names` becomes a reference, which `restore` reads."""
         text = self.without_secrets(text)
         pieces, position = [], 0
         for start, end in self.personal_spans(text):
-            value = text[start:end]
-            referable = value in known and value != MASK
-            pieces += [
-                text[position:start],
-                f"[redacted:{known.index(value)}]" if referable else MASK,
-            ]
+            name = names and names.get(text[start:end])
+            pieces += [text[position:start], f"[redacted:{name}]" if name else MASK]
             position = end
         return "".join(pieces) + text[position:]
 
@@ -145,5 +145,5 @@ class Redactor:
         return values
 
 
-def restore(text: str, values: Sequence[str]) -> str:
-    return REFERENCE.sub(lambda m: values[int(m[1])] if int(m[1]) < len(values) else MASK, text)
+def restore(text: str, values: Mapping[str, str]) -> str:
+    return REFERENCE.sub(lambda reference: values.get(reference[1], MASK), text)

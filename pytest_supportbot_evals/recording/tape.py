@@ -4,20 +4,25 @@ from __future__ import annotations
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..context import current, enclosing_call
 from ..errors import Blocked, EvalError, StoredFileError
 from ..files import write_atomically
+from ..plain import plain
 from .call import Call, Kind
-from .cassette import Cassette, Entry
+from .cassette import Cassette, Entry, is_reusable
+from .credentials import masked
 from .spans import Timeline
 
 if TYPE_CHECKING:
+    from ..datasets.case import Case
     from ..results.record import Mode, Span
     from .recorder import Recorder
+
+OWN_THREADS = "eval-"
 
 
 class Tape:
@@ -35,8 +40,9 @@ class Tape:
         self.mode: Mode = self.settings.mode if path else "live"
         self.calls: list[Call] = []
         self.timeline = Timeline()
+        self.row: Case | None = None
         self.jury: set[str] = set()
-        self.faults: list[EvalError | Blocked] = []
+        self.faults: list[EvalError] = []
         self.lock = threading.Lock()
         self.cassette: Cassette | None = None
         self.unplayed: dict[str, deque[Entry]] = {}
@@ -63,15 +69,15 @@ class Tape:
     def match(self, call: Call) -> None:
         if self.cassette is None:
             self.load()
-        if not self.unplayed.get(call.key) and call.kind in ("http", "function"):
-            from .credentials import masked
-
+        if self.unplayed and not self.unplayed.get(call.key):
             # A run with no secrets sends a stand-in where the recording had a credential.
-            request = masked(call.request)
-            if self.unplayed.get(key := self.recorder.key(call.kind, request)):
-                call.request, call.key = request, key
+            for ambiguous_too in (False, True):
+                request = masked(call.request, ambiguous_too=ambiguous_too)
+                if self.unplayed.get(key := self.recorder.key(call.kind, request)):
+                    call.request, call.key = request, key
+                    break
         if waiting := self.unplayed.get(call.key):
-            if self.mode == "replay" or (self.mode == "record" and "ask_again" not in waiting[0]):
+            if self.mode == "replay" or (self.mode == "record" and is_reusable(waiting[0])):
                 call.stored = waiting.popleft()
             elif self.mode == "record":
                 waiting.rotate(-1)
@@ -88,14 +94,27 @@ class Tape:
             key = self.recorder.key(entry["kind"], entry["request"])
             self.unplayed.setdefault(key, deque()).append(entry)
 
+    def references(self, request: dict[str, Any]) -> dict[str, str]:
+        """Names for the personal values that a replay will have again: the request's and row's."""
+        find = self.recorder.redactor.personal_values
+        if not self.recorder.redactor.personal:
+            return {}
+        named = {str(place): value for place, value in enumerate(find(request))}
+        if self.row is not None:
+            cells = plain({column: self.row[column] for column in self.row})
+            named |= {f"{self.row.digest}.{n}": value for n, value in enumerate(find(cells))}
+        return named
+
     def repair(self) -> str:
         return f"Restore it from git, or record it anew:\n  {self.command('rerecord')}"
 
-    def blocked_by(self, problem: EvalError) -> Blocked:
+    def blocked_by(self, problem: EvalError) -> BaseException:
         """Note a fault that makes the row an error even if the application swallows it."""
-        blocked = Blocked(str(problem), reason=problem.reason)
-        self.faults.append(blocked)
-        return blocked
+        self.faults.append(problem)
+        thread = threading.current_thread()
+        if thread is threading.main_thread() or thread.name.startswith(OWN_THREADS):
+            return Blocked(str(problem), problem.reason)
+        return problem  # a BaseException would kill the application's worker, and hang its caller
 
     def permit_spending(self, *, priced: bool = True) -> None:
         if refusal := self.recorder.budget.refusal(priced=priced):
@@ -110,7 +129,7 @@ class Tape:
                 message = "A call was cancelled, or was still waiting when the test ended."
                 call.fail(EvalError(message, reason="call did not finish"))
 
-    def fault(self) -> EvalError | Blocked | None:
+    def fault(self) -> EvalError | None:
         """Why the row has no answer to grade. A failure that a retry made good is none."""
         if self.faults:
             return self.faults[0]
@@ -126,7 +145,12 @@ class Tape:
         timing = self.cassette.timing if self.cassette and self.mode != "rerecord" else None
         return self.timeline.spans([call for call in self.calls if not call.enclosed], timing)
 
-    def save(self, *, whole: bool) -> str | None:
+    def missed_before_redaction(self) -> list[str]:
+        """Why the row missed when it was recorded, if it is replayed on text with masks in it."""
+        on_masks = any(call.stored and "redacted" in call.stored for call in self.calls)
+        return self.cassette.missed if self.cassette and on_masks else []
+
+    def save(self, *, whole: bool, missed: Sequence[str] = ()) -> str | None:
         """Write what changed, and return its text. A row that is not `whole` loses nothing."""
         old = self.cassette
         if self.mode not in ("record", "rerecord") or old is None or self.path is None:
@@ -136,6 +160,8 @@ class Tape:
         kept = [call for call in self.calls if not call.enclosed and call.finished]
         kept = [call for call in kept if not call.error or call.excused or call.ask_again]
         new = Cassette([call.entry() for call in kept])
+        if any("redacted" in entry for entry in new.calls):
+            new.missed = self.recorder.redactor.data(list(missed) if whole else old.missed)
         asked_anew = {call.key for call in kept if call.live}
         for key, entries in self.unplayed.items():
             for entry in entries:

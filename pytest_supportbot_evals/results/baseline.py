@@ -65,17 +65,24 @@ class Baseline:
             before = self.text()
             for case in cases:
                 if case["outcome"] == "pass" or (case["tolerated"] and case["outcome"] == "miss"):
-                    rows = self.runs.setdefault(
-                        (case["model"], case["variant"], case["repeat"]), {}
-                    )
-                    if not (only_new and case["id"] in rows):
-                        rows[case["id"]] = case["reasons"]
+                    self.accept(case, only_new=only_new)
             for key, rows in self.runs.items():
                 if key[:2] in whole and not only_new:
                     self.runs[key] = {row: entry for row, entry in rows.items() if row in ids}
             if changed := self.text() != before:
                 write_atomically(self.path, self.text())
             return changed
+
+    def accept(self, case: CaseResult, *, only_new: bool) -> None:
+        setup, row = (case["model"], case["variant"]), case["id"]
+        rows = self.runs.setdefault((*setup, case["repeat"]), {})
+        if only_new and row in rows:
+            return
+        if case["repeat"] == 0 and rows.get(row, case["reasons"]) != case["reasons"]:
+            for key, other_repeat in self.runs.items():  # or a fixed miss stays accepted there
+                if key[:2] == setup:
+                    other_repeat.pop(row, None)
+        rows[row] = case["reasons"]
 
     def text(self) -> str:
         from syrupy.extensions.json import JSONSnapshotExtension

@@ -23,7 +23,13 @@ from .budget import Budget
 from .gathering import Gathering
 from .notes import run_notes
 from .plan import Plan
-from .run_status import corrected_status, fail_in_pytest, problem, problems_beside_rows
+from .run_status import (
+    corrected_status,
+    fail_in_pytest,
+    forget_passed_gates,
+    problem,
+    problems_beside_rows,
+)
 from .upkeep import keep_files
 
 if TYPE_CHECKING:
@@ -83,6 +89,7 @@ class Controller:
             self.html.show(record)
         status = session.exitstatus
         yield
+        forget_passed_gates(self.config, self.gathered.plan["suites"], self.gathered.failed)
         if corrected is not None:  # syrupy puts the first status back
             session.exitstatus = status
         return None

@@ -15,30 +15,33 @@ class EventLoop:
         self.loop = self.runner.get_loop()
         self.thread: threading.Thread | None = None
 
-    def run_here(self, body: Coroutine[Any, Any, Any]) -> None:
+    def run_here(self, body: Coroutine[Any, Any, Any]) -> Any:
         """A serial row runs on the thread that its fixtures ran on."""
         __tracebackhide__ = True
         self.pause()
-        self.runner.run(body, context=copy_context())
+        return self.runner.run(body, context=copy_context())
 
     def start(self) -> None:
         if not self.thread:
-            self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
+            self.thread = threading.Thread(
+                target=self.loop.run_forever, name="eval-loop", daemon=True
+            )
             Context().run(self.thread.start)
 
-    def run_shared(self, body: Coroutine[Any, Any, Any]) -> None:
+    def run_shared(self, body: Coroutine[Any, Any, Any]) -> Any:
         __tracebackhide__ = True
 
-        async def caught() -> BaseException | None:
+        async def caught() -> tuple[Any, BaseException | None]:
             __tracebackhide__ = True
             try:
-                await body
+                return await body, None
             except BaseException as raised:  # a SystemExit would stop the loop for every row
-                return raised
-            return None
+                return None, raised
 
-        if raised := asyncio.run_coroutine_threadsafe(caught(), self.loop).result():
+        returned, raised = asyncio.run_coroutine_threadsafe(caught(), self.loop).result()
+        if raised:
             raise raised
+        return returned
 
     def pause(self) -> None:
         if self.thread:

@@ -10,8 +10,9 @@ import pytest
 
 from ..context import Scope
 from ..errors import Blocked, EvalError
-from ..files import portable_name
+from ..files import digest, portable_name
 from ..options import command
+from ..plain import plain
 from ..recording.recorder import Recorder
 from ..recording.tape import Tape
 from ..scorers.score import Scoresheet
@@ -26,8 +27,9 @@ class FixtureTapes:
             for fixture in suite.definitions:
                 if fixture not in self.users or self.users[fixture].marker.live:
                     self.users[fixture] = suite
+        self.running: Suite | None = None
         self.faults: dict[pytest.FixtureDef[Any], BaseException] = {}
-        self.params: dict[str, list[int]] = {}
+        self.params: dict[str, list[str]] = {}
         self.saved: dict[str, str] = {}
 
     def fault_for(self, suite: Suite) -> BaseException | None:
@@ -37,10 +39,15 @@ class FixtureTapes:
         """A file for each place that it is set up in, and for each parameter that it rests on."""
         place = fixture.baseid if request.node is request.session else request.node.nodeid
         folders = place.replace(".py", "").replace("::", "/").split("/")
-        own = [request.param_index] if hasattr(request, "param") else []
-        inherited = [index for name in fixture.argnames for index in self.params.get(name, ())]
+        inherited = [part for name in fixture.argnames for part in self.params.get(name, ())]
+        own = []
+        if hasattr(request, "param"):
+            param = plain(request.param)
+            opaque = isinstance(param, str) and not isinstance(request.param, str)
+            own = [str(request.param_index if opaque else param)]
         params = self.params[fixture.argname] = own + inherited
-        name = "-".join(map(str, [fixture.argname, *params]))
+        extends = [f"in {fixture.baseid}"] if fixture.argname in fixture.argnames else []
+        name = "-".join([fixture.argname, *extends, *map(digest, params)])
         parts = [portable_name(part) for part in (*folders, name) if part not in ("", ".")]
         return f"_fixtures/{'/'.join(parts)}.json"
 
@@ -55,11 +62,14 @@ class FixtureTapes:
         self, fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
     ) -> Generator[None, Any, Any]:
         __tracebackhide__ = True
+        if self.running and fixturedef.scope != "function":  # also one asked for at run time
+            self.users.setdefault(fixturedef, self.running)
+            self.running.definitions.add(fixturedef)
         if fixturedef.scope == "function" or fixturedef not in self.users:
             return (yield)
         cassette = self.cassette_for(fixturedef, request)
         tape = self.new_tape(fixturedef, request, cassette)
-        scope = Scope(tape, Scoresheet())
+        scope = Scope(tape, Scoresheet(graded=False))
         set_up = False
 
         def save(*, whole: bool) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import linecache
 import sys
+from collections.abc import Sequence
 from traceback import walk_tb
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -59,6 +60,15 @@ def grade(
     if sheet.made and sheet.last_tested is None:
         return error(FORGOTTEN_ASSERT)
     return Grade("pass", [])
+
+
+def reasons_of(findings: Sequence[Finding]) -> list[str]:
+    found = (
+        f"turn {finding.turn}: {reason}" if finding.turn else str(reason)
+        for finding in findings
+        for reason in (finding.reason, *(() if finding.score is None else finding.score.also))
+    )
+    return list(dict.fromkeys(found))
 
 
 def is_skip(raised: BaseException) -> bool:

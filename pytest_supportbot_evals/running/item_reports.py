@@ -8,8 +8,9 @@ import pytest
 
 from ..errors import SetupError
 from ..reports.formatting import one_line
-from .grading import Finding, Grade, error
-from .result import reasons_of, tags_of
+from ..scorers.score import Score
+from .grading import Finding, Grade, error, reasons_of
+from .result import tags_of
 from .tolerance import failure_text, objection
 
 if TYPE_CHECKING:
@@ -42,8 +43,13 @@ def amend_report(trial: Trial, call: pytest.CallInfo[None], report: Any) -> None
         if trial.job:
             trial.job.wait()
         trial.close()
-        if trial.grade is not before:
-            show_failure(trial, report)
+        if trial.grade and trial.grade is not before:
+            trial.tolerated = trial.grade.outcome == "miss" and objection(trial) is None
+            if not trial.tolerated:
+                show_failure(trial, report)
+    elif trial.in_body:  # a report of pytest's `subtests` fixture
+        if report.failed:
+            trial.sheet.missed.append(Score(False, "subtest failed", str(raised)))
     elif call.when == "call":
         if before is None:  # another plugin failed the item around its body
             trial.conclude(raised)

@@ -6,6 +6,7 @@ import inspect
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,7 @@ class Job:
     def __init__(self, trial: Trial, arguments: dict[str, Any], loop: EventLoop | None) -> None:
         self.trial, self.arguments, self.loop = trial, arguments, loop
         self.raised: BaseException | None = None
+        self.context = copy_context()  # wider-scoped fixtures may have set variables in it
         self.cancelled = False
         self.running = threading.Lock()
         self.running.acquire()
@@ -53,12 +55,8 @@ class Job:
         trial.scope.held_output = []
         try:
             with trial.scope:
-                arguments = self.arguments | trial.own_fixtures()
-                body = trial.function(**{name: arguments[name] for name in trial.suite.arguments})
-                if self.loop:
-                    self.loop.run_shared(body)
-                elif inspect.isawaitable(body):
-                    raise TypeError("The test returned a coroutine: make it `async def`.")
+                run_async = self.loop.run_shared if self.loop else None
+                trial.run_body(trial.function, self.arguments | trial.own_fixtures(), run_async)
         except BaseException as raised:
             self.raised = raised
         try:
@@ -108,7 +106,9 @@ class Pool:
         if not trial.job:
             self.submit(trial, leader, loop)
         self.next_position = max(self.next_position, position + 1)
-        while self.next_position < min(position + self.window, len(self.items)):
+        # Handing rows over in batches spares a switch of threads for each one.
+        running_low = self.next_position - position <= max(self.size, self.window // 2)
+        while running_low and self.next_position < min(position + self.window, len(self.items)):
             follower = self.items[self.next_position]
             if not follower.get_closest_marker("skip"):
                 if not can_follow(follower, trial):
@@ -135,7 +135,7 @@ class Pool:
     def work(self) -> None:
         while job := self.queue.get():
             if not job.cancelled:
-                job.run()
+                job.context.run(job.run)
             job.running.release()
 
     def drain(self, seconds: float | None = None) -> bool:

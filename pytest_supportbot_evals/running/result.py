@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from ..plain import plain
-from .grading import Finding
+from .grading import Finding, reasons_of
 
 if TYPE_CHECKING:
     from ..recording.call import Call
@@ -85,15 +85,6 @@ def case_result(trial: Trial) -> CaseResult:
 def baseline_outcome(trial: Trial) -> str | None:
     accepted = trial.suite.baseline and trial.suite.baseline.accepted(trial.identity)
     return None if accepted is None else "miss" if accepted else "pass"
-
-
-def reasons_of(findings: Sequence[Finding]) -> list[str]:
-    found = (
-        f"turn {finding.turn}: {reason}" if finding.turn else str(reason)
-        for finding in findings
-        for reason in (finding.reason, *(() if finding.score is None else finding.score.also))
-    )
-    return list(dict.fromkeys(found))
 
 
 def details_of(findings: Sequence[Finding], root: Path) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -63,6 +63,14 @@ def fail_in_pytest(session: pytest.Session, problems: list[Problem]) -> None:
         report_failure(session.config.hook, f"{test}::gate", "\n".join(lines))
     if problems and not session.exitstatus:
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def forget_passed_gates(config: pytest.Config, tests: Iterable[str], failed: set[str]) -> None:
+    """`--lf` would otherwise remember a gate for ever, as no such test is collected again."""
+    if cache := getattr(config, "cache", None):
+        remembered = cache.get("cache/lastfailed", {})
+        if passed := ({f"{test}::gate" for test in (*tests, "evals")} - failed) & remembered.keys():
+            cache.set("cache/lastfailed", {id: True for id in remembered if id not in passed})
 
 
 def report_failure(hook: Any, nodeid: str, text: str) -> None:

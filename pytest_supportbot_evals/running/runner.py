@@ -127,12 +127,13 @@ class Runner:
         __tracebackhide__ = True
         if not row_of(item):
             self.keys.unset()
+            self.fixture_tapes.running = None
             return (yield)
         if self.settings.mode == "replay":
             self.keys.set()
         trial = item.stash.get(TRIAL, None) or item.stash.setdefault(TRIAL, self.new_trial(item))
-        if not item.get_closest_marker("skip"):
-            trial.prefill()
+        trial.prefill()
+        self.fixture_tapes.running = trial.suite
         yield from trial.in_scope()
         if self.fixture_tapes.faults and (fault := self.fixture_tapes.fault_for(trial.suite)):
             raise fault
@@ -142,6 +143,7 @@ class Runner:
         __tracebackhide__ = True
         if not (trial := item.stash.get(TRIAL, None)):
             return (yield)
+        trial.in_body = True
         try:
             yield from trial.in_scope()
         except (KeyboardInterrupt, pytest.exit.Exception):
@@ -151,6 +153,8 @@ class Runner:
                 raise
         else:
             concluded(trial, None)
+        finally:
+            trial.in_body = False
         return []
 
     @pytest.hookimpl(tryfirst=True)
@@ -166,15 +170,11 @@ class Runner:
                     loop.start()
             self.pool.run(trial, loop)
             return True
-        # pytest-asyncio has made its tests plain by now, and anyio runs its own.
-        if (
-            inspect.iscoroutinefunction(pyfuncitem.obj)
-            and "anyio_backend" not in trial.suite.fixtures
-        ):
-            arguments = {name: pyfuncitem.funcargs[name] for name in trial.suite.arguments}
-            self.loop.run_here(pyfuncitem.obj(**arguments))
-            return True
-        return None
+        is_async = inspect.iscoroutinefunction(pyfuncitem.obj)  # not if pytest-asyncio has it
+        if is_async and "anyio_backend" in trial.suite.fixtures:
+            return None
+        trial.run_body(pyfuncitem.obj, pyfuncitem.funcargs, is_async and self.loop.run_here)
+        return True
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: Any) -> Generator[None]:
@@ -221,6 +221,10 @@ class Runner:
         finally:
             if not self.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
                 self.cleanup.pop_all()  # the hooks stay, to block what those rows try next
+
+            # pytest collects garbage several times as it ends. Once is enough for what rows left.
+            gc.collect()
+            gc.freeze()
 
     def wind_down(self, seconds: float | None = None) -> bool:
         """Let rows that ran ahead finish the call that they are in, and start no other."""

@@ -177,14 +177,14 @@ def setup_of(item: Any, row: Row) -> tuple[str | None, str | None]:
     label = escaped if escaped in item.callspec.id else row.label
     before, _, after = f"-{item.callspec.id}-".rpartition(f"-{label}-")
     variant = f"{before}-{after}"
+    if variant.isascii() and "\\" in variant:  # pytest has escaped what is not ASCII
+        variant = variant.encode().decode("unicode_escape", "replace")
     if row.suite.user_models:
         model = str(params["model"])
         variant = variant.replace(f"-{model}-", "-", 1)
     if params.get("anyio_backend") == "asyncio":
         variant = variant.replace("-asyncio-", "-", 1)
     variant = variant[1:-1]
-    if variant.isascii() and "\\" in variant:  # pytest has escaped what is not ASCII
-        variant = variant.encode().decode("unicode_escape", "replace")
     return model, variant or None
 
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..plain import plain
 from ..reports.formatting import one_line
-from .result import reasons_of, tags_of
+from .grading import reasons_of
+from .result import tags_of
 
 if TYPE_CHECKING:
     from .trial import Trial

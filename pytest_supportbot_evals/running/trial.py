@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Generator
 from contextlib import suppress
 from functools import partial
@@ -10,18 +11,23 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..context import Scope
-from ..errors import SetupError, StoredFileError
+from ..errors import EvalError, SetupError, StoredFileError
 from ..llm.client import LLM
 from ..options import command
 from ..recording.recorder import Recorder
 from ..recording.tape import Tape
 from ..scorers.score import Scoresheet
-from .grading import Grade, error, grade
+from .grading import Finding, Grade, error, from_score, grade, reasons_of
 from .suite import Row, cassette_folder, cassette_name
 
 if TYPE_CHECKING:
     from ..scorers.judge import Judge
     from .pool import Job
+
+REDACTED_PASS = (
+    "The row missed when it was recorded. It passes on the redacted replies, which proves "
+    "nothing. To grade it anew, run:\n  {}"
+)
 
 
 class Trial:
@@ -37,11 +43,14 @@ class Trial:
         path = None if self.suite.marker.live else f"{recorder.settings.cassettes}/{self.cassette}"
         about = {key: identity[key] for key in ("test", "id", "model", "variant", "repeat")}
         self.tape = Tape(recorder, path, about, partial(command, item.config, [item.nodeid]))
+        self.tape.row = row.case
         self.sheet = Scoresheet()
         self.scope = Scope(self.tape, self.sheet)
         self.pooled = False
         self.job: Job | None = None
         self.grade: Grade | None = None
+        self.in_body = False
+        self.checks_graded = 0
         self.tolerated = False
         self.saved: str | None = None
         self.closed = False
@@ -74,6 +83,19 @@ class Trial:
     def own_fixtures(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.suite.own_fixtures}
 
+    def run_body(self, function: Any, fixtures: dict[str, Any], run_async: Any) -> None:
+        """The same for a serial row and a pooled one."""
+        __tracebackhide__ = True
+        returned = function(**{name: fixtures[name] for name in self.suite.arguments})
+        if inspect.iscoroutine(returned) and run_async:
+            returned = run_async(returned)
+        if returned is not None:
+            raise EvalError(
+                f"The test returned a {type(returned).__name__}, which tests nothing. "
+                "Use `assert` in place of `return` or `yield`.",
+                reason="test returned a value",
+            )
+
     def prefill(self) -> None:
         """Hand the item our own fixtures directly, which spares pytest setting them up."""
         with suppress(SetupError):  # the fixture raises it again, once skip marks are weighed
@@ -98,6 +120,10 @@ class Trial:
         """The test's body has ended."""
         self.tape.settle()
         self.grade = grade(raised, self.tape.fault(), self.sheet, self.suite.marker.misses)
+        self.checks_graded = len(self.sheet.missed)
+        if self.grade.outcome == "pass" and (reasons := self.tape.missed_before_redaction()):
+            detail = REDACTED_PASS.format(self.tape.command("rerecord"))
+            self.grade = Grade("miss", [Finding(reason, detail) for reason in reasons])
         return self.grade
 
     def close(self) -> None:
@@ -107,9 +133,13 @@ class Trial:
         self.closed = True
         self.tape.settle()
         fault: BaseException | None = self.tape.fault()
-        whole = not fault and self.grade is not None and self.grade.outcome in ("pass", "miss")
+        outcome, findings = self.grade or ("error", [])
+        graded = outcome in ("pass", "miss")
+        if graded and (in_teardown := self.sheet.missed[self.checks_graded :]):
+            findings = [*findings, *map(from_score, in_teardown)]
+            self.grade = Grade("miss", findings)
         try:
-            self.saved = self.tape.save(whole=whole)
+            self.saved = self.tape.save(whole=graded and not fault, missed=reasons_of(findings))
         except StoredFileError as problem:
             self.recorder.budget.stop(str(problem))  # or more answers are paid for and lost
             fault = problem

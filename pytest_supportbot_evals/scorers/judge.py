@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -64,8 +64,31 @@ class Judge:
         }
         return Verdict(poll, judgement, reason or f"judge: {shortened(rubric)}")
 
-    async def acall(self, output: Any, rubric: str, **options: Any) -> Verdict:
-        return await in_thread(partial(self, output, rubric, **options))
+    def acall(self, output: Any, rubric: str, **options: Any) -> Coroutine[Any, Any, Verdict]:
+        return Unawaited(in_thread(partial(self, output, rubric, **options)))
+
+
+class Unawaited(Coroutine[Any, Any, Any]):
+    """A bare coroutine is truthy, so `assert judge.acall(...)` would always pass."""
+
+    def __init__(self, inner: Coroutine[Any, Any, Any]) -> None:
+        self.inner = inner
+
+    def __await__(self) -> Any:
+        return self.inner.__await__()
+
+    def send(self, value: Any) -> Any:
+        return self.inner.send(value)
+
+    def throw(self, *exception: Any) -> Any:
+        return self.inner.throw(*exception)
+
+    def close(self) -> None:
+        self.inner.close()
+
+    def __bool__(self) -> bool:
+        self.close()
+        raise ScoreError("Write `assert await judge.acall(...)`.", reason="judge not awaited")
 
 
 class Poll:

@@ -68,7 +68,8 @@ class Score:
 class Scoresheet:
     """What the scorers, `check`, `metric` and `turn` noted for one row."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, graded: bool = True) -> None:
+        self.graded = graded
         self.made: list[Score] = []
         self.last_tested: Score | None = None
         self.missed: list[Score] = []
@@ -77,12 +78,12 @@ class Scoresheet:
 
 
 def check(score: Score | bool) -> bool:
-    """Note a miss and go on. Outside a golden test nothing would report it, so it asserts."""
+    """Note a miss and go on. Outside a row nothing would report it, so it asserts."""
     if not isinstance(score, Score):
         score = Score(score, reason=None if score is True else "check failed")
     if score:
         return True
-    if not (scope := current()):
+    if not (scope := current()) or not scope.sheet.graded:
         raise AssertionError(f"{score.reason}\n{score.detail}")
     scope.sheet.missed.append(score)
     return False

@@ -205,3 +205,65 @@ def test_a_fixture_that_rests_on_a_parameter_has_a_cassette_for_each_value(proje
     server.respond = lambda request: {"at": request.path}
     project.record()
     assert project.replay().counts == (2, 0, 0)
+
+
+def test_indirect_extended_and_late_fixtures_overwrite_no_cassette(project, server):
+    project.write(
+        "conftest.py",
+        """
+        import os, httpx, pytest
+
+        @pytest.fixture(scope="module")
+        def index(request): return httpx.get(f"{os.environ['SERVER']}/{request.param}").json()
+
+        @pytest.fixture(scope="module")
+        def late(): return httpx.get(os.environ["SERVER"] + "/late").json()
+    """,
+    )
+    project.test("""
+        import os, httpx
+        pytestmark = pytest.mark.golden([{"id": "a", "input": "a"}, {"id": "b", "input": "b"}])
+
+        @pytest.fixture(scope="module")
+        def index(index): return [index, httpx.get(os.environ["SERVER"] + "/more").json()]
+
+        @pytest.mark.parametrize("index", ["faq"], indirect=True)
+        def test_faq(index): assert index == [{"at": "/faq"}, {"at": "/more"}]
+
+        @pytest.mark.parametrize("index", ["policy"], indirect=True)
+        def test_policy(index): assert index[0] == {"at": "/policy"}
+
+        def test_late(request): assert request.getfixturevalue("late")
+    """)
+    server.respond = lambda request: {"at": request.path}
+    assert project.record().counts == project.replay().counts == (6, 0, 0)
+    assert project.replay("test_evals.py::test_late[b]").counts == (1, 0, 0)
+
+
+def test_a_cassette_miss_in_the_applications_own_worker_does_not_hang(project):
+    project.test("""
+        import os, httpx
+        from multiprocessing.pool import ThreadPool
+
+        @pytest.mark.golden([{"input": "a"}])
+        def test_it():
+            with ThreadPool(2) as pool:
+                pool.map_async(httpx.get, [os.environ["SERVER"]]).get(timeout=60)
+    """)
+    run = project.replay()
+    assert run.suite["error_reasons"] == {"not recorded": 1}
+    assert "Unhandled" not in run.out
+
+
+def test_work_that_outlives_its_row_stays_offline_in_replay(project):
+    project.test("""
+        import os, threading, httpx
+
+        def after_the_run():
+            threading.main_thread().join()
+            httpx.get(os.environ["SERVER"])
+
+        @pytest.mark.golden([{"input": "a"}])
+        def test_it(): threading.Thread(target=after_the_run).start()
+    """)
+    assert "has not been recorded" in project.replay().out

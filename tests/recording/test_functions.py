@@ -49,7 +49,10 @@ def test_a_result_replays_with_its_types_and_without_the_function(tmp_path, resu
     for mode in ("record", "replay"):
         with use_cassette(tmp_path / "row.json", mode=mode):
             assert repr(search("refunds")) == repr(result)
-    with use_cassette(tmp_path / "row.json"), pytest.raises(Blocked, match=r'\+ args\[0\]: "new"'):
+    with (
+        use_cassette(tmp_path / "row.json"),
+        pytest.raises(Blocked, match=r'\+ arguments.query: "new"'),
+    ):
         search("new")
 
 

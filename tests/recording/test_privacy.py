@@ -3,7 +3,7 @@ import json
 import httpx
 import pytest
 
-from pytest_supportbot_evals import use_cassette
+from pytest_supportbot_evals import LLM, Blocked, recorded, use_cassette
 from pytest_supportbot_evals.llm.streams import event_payloads, join_stream
 from tests.support.project import row
 from tests.support.server import Response, failure
@@ -129,3 +129,74 @@ def test_model_text_commands_no_terminal_or_ci_runner(project):
     assert not [line for line in run.out.splitlines() if line.lstrip().startswith("::")]
     assert "\x1b" not in run.out
     assert "##[" not in run.out
+
+
+LEAK_TEST = """
+    import os
+
+    @recorded
+    def look_up(name): return os.environ["ADDRESS"]
+
+    @pytest.mark.golden("rows.jsonl", baseline=True)
+    def test_it(case):
+        address = look_up(case.input)
+        assert exact_match(address, case.expected) if case.expected else "@" not in address, "leak"
+"""
+
+
+def test_redaction_changes_no_outcome_between_record_and_replay(project):
+    project.ini(f"eval_redact = {EMAIL}")
+    project.test(LEAK_TEST)
+    leak = {"id": "leak", "input": "ann"}
+    project.rows([leak, {"id": "found", "input": "ann", "expected": "ann@example.test"}])
+    first = project.record("--snapshot-update", env={"ADDRESS": "ann@example.test"})
+    for run in (first, project.replay()):
+        assert (run.code, run.counts, run.cases["leak"]["reason"]) == (0, (1, 1, 0), "leak")
+    project.rows([leak, {"id": "found", "input": "ann", "expected": "bob@example.test"}])
+    assert project.replay().cases["found"]["outcome"] == "miss"
+
+
+@pytest.mark.parametrize(
+    "send",
+    [
+        lambda url, key: httpx.post(url, data={"api_key": key}, files={"file": b"text"}),
+        lambda url, key: httpx.get(url, params={"private_token": key}),
+        lambda url, key: httpx.post(url, json={"key": key}),
+        lambda url, key: httpx.post(
+            f"{url}/v1/chat/completions",
+            json={"model": "m", "tools": [{"headers": {"Authorization": f"Bearer {key}"}}]},
+        ),
+        lambda url, key: LLM("m").chat("hi", mcp_servers=[{"authorization_token": key}]),
+        lambda url, key: recorded(lambda query, api_key: "found")("refunds", key),
+    ],
+)
+def test_a_credential_is_found_wherever_it_travels(tmp_path, server, send):
+    server.respond = lambda request: "ok"
+    for mode, key in (("record", KEY), ("replay", "sk-another-0123456789")):
+        with use_cassette(tmp_path / "row.json", mode=mode, base_url=server.url):
+            send(server.origin, key)
+    assert KEY not in (tmp_path / "row.json").read_text()
+
+
+def test_an_ordinary_id_is_not_taken_for_a_credential(tmp_path, server):
+    body = {
+        "key": "docs/2027/returns-policy.md",
+        "token": "RST-482913",
+        "password": "Click a link.",
+    }
+    server.respond = lambda request: Response(body, headers={"X-Total-Count": "3"})
+    for mode in ("record", "replay"):
+        with use_cassette(tmp_path / "row.json", mode=mode, headers=["X-Total-Count"]):
+            response = httpx.get(server.origin, params={"key": "SUP-10231"})
+            assert (response.json(), response.headers["x-total-count"]) == (body, "3")
+    with use_cassette(tmp_path / "row.json"), pytest.raises(Blocked):
+        httpx.get(server.origin, params={"key": "SUP-99992"})
+
+
+def test_record_sends_no_mask_to_a_live_service(tmp_path, server):
+    server.respond = lambda request: {"access_token": KEY}
+    for path in ("/orders", "/refunds"):
+        with use_cassette(tmp_path / "row.json", mode="record"):
+            token = httpx.post(server.origin + "/token").json()["access_token"]
+            httpx.get(server.origin + path, headers={"Authorization": token})
+    assert server.requests[-1].headers["authorization"] == KEY

@@ -150,3 +150,18 @@ def test_async_rows_work_under_other_plugins(project, marker):
     """)
     assert project.record().counts == (2, 0, 0)
     assert project.replay("--eval-concurrency=2").counts == (2, 0, 0)
+
+
+def test_rows_see_the_context_variables_that_a_wider_fixture_set(project):
+    project.rows(rows(3))
+    project.test("""
+        from contextvars import ContextVar
+        tenant = ContextVar("tenant")
+
+        @pytest.fixture(scope="module", autouse=True)
+        def signed_in(): tenant.set("shop")
+
+        @pytest.mark.golden("rows.jsonl")
+        def test_it(): assert tenant.get() == "shop"
+    """)
+    assert project.run("--eval-concurrency=2").counts == (3, 0, 0)

@@ -142,3 +142,20 @@ def test_a_damaged_baseline_is_named_and_left_as_it_is(project, damage, said):
     assert "test_chat.baseline" in run.out
     assert said in run.out
     assert path.read_text() == damage
+
+
+def test_a_miss_that_is_fixed_is_no_longer_accepted_for_any_repeat(project):
+    project.chat_suite([row("a", "no")], "baseline=True")
+    project.live("--snapshot-update", "--eval-repeat=2")
+    project.rows([row("a")])
+    project.live("--snapshot-update")
+    project.rows([row("a", "no")])
+    assert "2 failed" in project.live("--eval-repeat=2").last_line
+
+
+def test_last_failed_forgets_a_gate_once_it_has_passed(project):
+    project.chat_suite(rows(1, 1), "min_pass_rate=0.9")
+    project.live()
+    project.rows(rows(2))
+    project.live()
+    assert not project.live("--lf", "--lfnf=none").cases

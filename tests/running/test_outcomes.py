@@ -48,6 +48,7 @@ def test_every_way_that_a_body_can_end(project):
         BODIES = {
             "all": lambda llm: all_of(),
             "pass": lambda llm: None,
+            "unawaited": lambda llm: bool(Judge(["j"], llm.tape).acall("a", "Is kind.")),
             "bare": lambda llm: bare(),
             "message": lambda llm: with_message(),
             "checks": lambda llm: two_checks(),
@@ -76,6 +77,7 @@ def test_every_way_that_a_body_can_end(project):
     assert {name: (case["outcome"], case["reason"]) for name, case in run.cases.items()} == {
         "all": ("miss", "number 1"),
         "pass": ("pass", None),
+        "unawaited": ("error", "judge not awaited"),
         "bare": ("miss", 'assert len("abc") == 2'),
         "message": ("miss", "too long"),
         "checks": ("miss", "first"),
@@ -94,7 +96,7 @@ def test_every_way_that_a_body_can_end(project):
         "exit": ("error", "SystemExit"),
     }
     assert run.cases["checks"]["reasons"] == ["first", "second"]
-    assert "8 failed, 2 passed, 1 skipped, 7 xfailed" in run.last_line
+    assert "9 failed, 2 passed, 1 skipped, 7 xfailed" in run.last_line
 
 
 @pytest.mark.parametrize("phase", ["assert False; yield", "yield; assert False"])
@@ -151,3 +153,41 @@ def test_metrics_reach_the_terminal_and_the_record(project):
         "leaks": 1,
     }
     assert "steps 2.5, leaks 1" in run.out
+
+
+@pytest.mark.parametrize(("scope", "counts"), [("function", (0, 1, 0)), ("module", (0, 0, 1))])
+def test_a_check_that_fails_in_a_teardown_counts(project, scope, counts):
+    project.test(f"""
+        @pytest.fixture(scope="{scope}")
+        def ledger():
+            yield
+            check(Score(False, "refund issued"))
+
+        @pytest.mark.golden([{{"input": "a"}}])
+        def test_it(ledger): pass
+    """)
+    run = project.run()
+    assert (run.code, run.counts) == (1, counts)
+
+
+@pytest.mark.parametrize("concurrency", ["1", "2"])
+def test_a_test_that_returns_or_yields_has_tested_nothing(project, concurrency):
+    project.test("""
+        pytestmark = pytest.mark.golden([{"input": "a"}], min_pass_rate=0)
+
+        def test_returns(): return False
+        async def test_returns_async(): return False
+        async def test_yields(): yield
+    """)
+    assert project.run("--eval-concurrency", concurrency).counts == (0, 0, 3)
+
+
+def test_a_failed_subtest_is_a_miss(project):
+    project.test("""
+        @pytest.mark.golden([{"input": "a"}])
+        def test_it(subtests):
+            for number in range(3):
+                with subtests.test():
+                    assert number != 1
+    """)
+    assert project.run().counts == (0, 1, 0)

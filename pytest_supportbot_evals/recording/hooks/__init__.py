@@ -39,4 +39,6 @@ def installed_hooks() -> Iterator[None]:
         patches.on_import(ADAPTERS, adapt)
         yield
     finally:
-        patches.undo()
+        # A thread that a row left running may still call out, up to the end of the process.
+        if not threads.any_left_running():
+            patches.undo()

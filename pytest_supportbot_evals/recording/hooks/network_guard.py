@@ -8,8 +8,8 @@ from collections.abc import Callable
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
-from ...context import current, open_scopes, unhooked
-from ...errors import Blocked, EvalError
+from ...context import nearest_scope, unhooked
+from ...errors import EvalError
 from ..addresses import is_loopback
 from .patching import Patches
 
@@ -25,7 +25,7 @@ def install(patches: Patches) -> None:
 
 
 def guarded_tape() -> Tape | None:
-    scope = current() or next(iter(list(open_scopes)), None)
+    scope = nearest_scope()
     return scope.tape if scope and scope.tape.mode == "replay" and not unhooked.get() else None
 
 
@@ -69,7 +69,7 @@ def is_remote_name(name: str) -> bool:
     return False
 
 
-def refusal(tape: Tape, host: str, port: int | None) -> Blocked:
+def refusal(tape: Tape, host: str, port: int | None) -> BaseException:
     address = f"[{host}]" if ":" in host else host
     address += f":{port}" if port else ""
     message = (

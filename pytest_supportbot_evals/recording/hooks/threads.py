@@ -6,14 +6,21 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from weakref import WeakSet
 
 from ...context import enclosing_call, inherited
 from .patching import Patches
+
+started_by_rows: WeakSet[threading.Thread] = WeakSet()
 
 
 def install(patches: Patches) -> None:
     patches.wrap(threading.Thread, "start", start)
     patches.wrap(ThreadPoolExecutor, "submit", submit)
+
+
+def any_left_running() -> bool:
+    return any(thread.is_alive() for thread in started_by_rows)
 
 
 def carried(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -30,6 +37,8 @@ def carried(function: Callable[..., Any]) -> Callable[..., Any]:
 def start(original: Callable[..., None], thread: Any) -> None:
     if inherited.get():
         thread.run = carried(thread.run)
+        if not thread.daemon:
+            started_by_rows.add(thread)
     original(thread)
 
 
