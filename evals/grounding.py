@@ -40,12 +40,12 @@ EXAMPLES = [
 ]
 
 
-def grounded(judge, message, steps, reply):
+def grounded(judge, message, tool_results, reply):
     return judge(
         reply,
         RUBRIC,
         input=message,
-        context="\n".join(map(str, steps)) or "No tool was called.",
+        context=tool_results,
         examples=EXAMPLES,
         reason="reply not supported by the tool results",
         max_tokens=150,

@@ -11,4 +11,5 @@ def test_answers(case, llm, judge):
     run = answer(llm, case.input)
     if not run.reply:
         assert Score(False, "no reply", output=run.messages)
-    assert grounded(judge, case.input, run.steps, run.reply)
+    tool_results = "\n".join(map(str, run.steps)) or "No tool was called."
+    assert grounded(judge, case.input, tool_results, run.reply)

@@ -9,4 +9,4 @@ JURY = [SMOLLM3, GRANITE, SMOLLM2]
 
 @pytest.mark.golden("datasets/judged_replies.jsonl", baseline=True, judges=JURY)
 def test_calibration(case, judge):
-    assert agrees(grounded(judge, case.input, case["steps"], case["reply"]), case.expected)
+    assert agrees(grounded(judge, case.input, case["context"], case["output"]), case.expected)
