@@ -27,7 +27,8 @@ function show(element, ...children) {
 }
 
 const isMapping = (value) => value !== null && typeof value === "object" && !Array.isArray(value);
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2));
+const asText = (value) =>
+  typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2);
 const unique = (values) => [...new Set(values)].filter(Boolean);
 const count = (number) => number.toLocaleString("en");
 const pill = (tone, text = tone) => h(`span.pill.${tone}`, text);
@@ -41,11 +42,16 @@ function brief(value) {
   if (value == null) return "";
   if (Array.isArray(value)) return value.map(brief).join(", ") || "(none)";
   if (!isMapping(value)) return String(value);
-  return Object.entries(value).map(([key, item]) => `${key}: ${brief(item)}`).join(", ");
+  return Object.entries(value)
+    .map(([key, item]) => `${key}: ${brief(item)}`)
+    .join(", ");
 }
 
 function valueBox(value, content = asText(value)) {
-  return h(typeof value === "string" ? "div.value" : "pre.value", value === "" ? h("small", "(empty)") : content);
+  return h(
+    typeof value === "string" ? "div.value" : "pre.value",
+    value === "" ? h("small", "(empty)") : content,
+  );
 }
 
 function rateCell({ text, note, meter }) {
@@ -56,14 +62,30 @@ function rateCell({ text, note, meter }) {
 function table({ head, rows }) {
   const content = (cell) => (cell?.constructor === Object ? rateCell(cell) : cell);
   const line = ([first, ...rest]) =>
-    h("tr", h("th", { scope: "row" }, first), rest.map((cell, i) => h("td", { "data-label": head[i + 1] }, content(cell))));
-  const header = h("thead", h("tr", head.map((name) => h("th", name))));
-  return h("div.card.scroll", h(head.length > 3 ? "table.wide" : "table", header, h("tbody", rows.map(line))));
+    h(
+      "tr",
+      h("th", { scope: "row" }, first),
+      rest.map((cell, i) => h("td", { "data-label": head[i + 1] }, content(cell))),
+    );
+  const header = h(
+    "thead",
+    h(
+      "tr",
+      head.map((name) => h("th", name)),
+    ),
+  );
+  return h(
+    "div.card.scroll",
+    h(head.length > 3 ? "table.wide" : "table", header, h("tbody", rows.map(line))),
+  );
 }
 
 function figures(named) {
   const given = Object.entries(named).filter(([, value]) => value);
-  return h("dl.figures", given.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.figures",
+    given.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 /** Draws a few items at a time, so that ten thousand rows cost no more than fifty. */
@@ -76,7 +98,9 @@ function paged(items, draw, firstSize, laterSize = firstSize) {
     };
     const drawn = items.slice(start, end).map((item, index) => draw(item, start + index));
     const left = items.length - end;
-    return left > 0 ? [...drawn, h("button.more", { onclick: more }, `Show more (${count(left)} left)`)] : drawn;
+    return left > 0
+      ? [...drawn, h("button.more", { onclick: more }, `Show more (${count(left)} left)`)]
+      : drawn;
   };
   return page(0, firstSize);
 }

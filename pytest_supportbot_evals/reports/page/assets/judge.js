@@ -3,7 +3,11 @@
 const JUDGED = ROWS.flatMap((row) =>
   (row.scores ?? [])
     .filter((score) => score.judgement)
-    .map((score, index) => ({ row, ...score, id: `${SUITES[row.suite].label} ${rowName(row)}${index ? ` (${index + 1})` : ""}` })),
+    .map((score, index) => ({
+      row,
+      ...score,
+      id: `${SUITES[row.suite].label} ${rowName(row)}${index ? ` (${index + 1})` : ""}`,
+    })),
 );
 
 // Marks outlive a reload where the browser allows storage, and last until then where it does not.
@@ -23,31 +27,59 @@ function setMark(id, mark) {
 
 function calibrationRow({ id, row, judgement }) {
   const { input, output, context, rubric } = judgement;
-  const made = { id, input: input ?? row.input, output, context, rubric: DATA.rubrics[rubric], expected: marks.get(id) };
+  const made = {
+    id,
+    input: input ?? row.input,
+    output,
+    context,
+    rubric: DATA.rubrics[rubric],
+    expected: marks.get(id),
+  };
   // A judge must not be measured on half an answer, and a draft row is skipped.
   return JSON.stringify(made).includes("… [cut: ") ? { ...made, tags: ["draft", "cut"] } : made;
 }
 
 function downloadMarks() {
-  const lines = JUDGED.filter(({ id }) => marks.has(id)).map((each) => `${JSON.stringify(calibrationRow(each))}\n`);
+  const lines = JUDGED.filter(({ id }) => marks.has(id)).map(
+    (each) => `${JSON.stringify(calibrationRow(each))}\n`,
+  );
   const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
   h("a", { href, download: "calibration.jsonl" }).click();
 }
 
 function markingCard({ id, row, judgement }, onMark) {
-  const press = () => buttons.forEach((button) => button.setAttribute("aria-pressed", marks.get(id) === button.value));
+  const press = () =>
+    buttons.forEach((button) =>
+      button.setAttribute("aria-pressed", marks.get(id) === button.value),
+    );
   const onclick = ({ target }) => {
     setMark(id, target.value);
     press();
     onMark();
   };
-  const buttons = [h("button.pass", { value: "pass", onclick }, "✓ Pass"), h("button.fail", { value: "fail", onclick }, "✕ Fail")];
+  const buttons = [
+    h("button.pass", { value: "pass", onclick }, "✓ Pass"),
+    h("button.fail", { value: "fail", onclick }, "✕ Fail"),
+  ];
   press();
   return h(
     "div.card.padded.marking",
     { role: "group", "aria-label": id },
-    h("header", h("span", h("a", { href: rowLink(row) }, h("b", rowName(row))), " ", h("small", SUITES[row.suite].label)), buttons),
-    h("div.columns", titled("Input", valueBox(judgement.input ?? row.input)), titled("Answer", valueBox(judgement.output))),
+    h(
+      "header",
+      h(
+        "span",
+        h("a", { href: rowLink(row) }, h("b", rowName(row))),
+        " ",
+        h("small", SUITES[row.suite].label),
+      ),
+      buttons,
+    ),
+    h(
+      "div.columns",
+      titled("Input", valueBox(judgement.input ?? row.input)),
+      titled("Answer", valueBox(judgement.output)),
+    ),
     judgeInputs(judgement),
     lazyDetails("details", h("summary", h("small", "What the judge said")), () => votes(judgement)),
   );
@@ -61,16 +93,30 @@ function marking({ suite }) {
   };
   const cards = h("div");
   const redraw = () => {
-    const found = JUDGED.filter(({ row }) => (!suite || SUITES[row.suite].group === suite) && matches(row, state().q));
-    show(cards, found.length ? paged(found, (each) => markingCard(each, onMark), 10) : empty("No row matches."));
+    const found = JUDGED.filter(
+      ({ row }) => (!suite || SUITES[row.suite].group === suite) && matches(row, state().q),
+    );
+    show(
+      cards,
+      found.length
+        ? paged(found, (each) => markingCard(each, onMark), 10)
+        : empty("No row matches."),
+    );
   };
   const groups = unique(JUDGED.map(({ row }) => SUITES[row.suite].group)).map((group) => [group]);
   onMark();
   redraw();
   return [
     h("h2", "Mark answers yourself"),
-    hint("Your marks download as a calibration dataset. The judge's verdict is folded away, so that it does not sway you."),
-    h("div.controls", searchBox(redraw), menu("Suite", "suite", [["", "All"], ...groups], suite), download),
+    hint(
+      "Your marks download as a calibration dataset. The judge's verdict is folded away, so that it does not sway you.",
+    ),
+    h(
+      "div.controls",
+      searchBox(redraw),
+      menu("Suite", "suite", [["", "All"], ...groups], suite),
+      download,
+    ),
     cards,
   ];
 }
@@ -80,7 +126,11 @@ function disputedLine(suite, id) {
   const row = repeats.find((each) => each.outcome === "miss") ?? repeats[0];
   const { judgement, label } = row.scores?.find((score) => score.label) ?? {};
   const why = judgement?.votes.find(([, verdict]) => verdict === judgement.verdict)?.[2];
-  const cells = { Answer: judgement?.output ?? row.input, "The label": label, "The judge": judgement ? `${judgement.verdict}: ${why}` : row.reason };
+  const cells = {
+    Answer: judgement?.output ?? row.input,
+    "The label": label,
+    "The judge": judgement ? `${judgement.verdict}: ${why}` : row.reason,
+  };
   return rowLine(row, cells, row.tags?.join(", ") ?? "");
 }
 
@@ -89,20 +139,32 @@ function calibration({ suite, labels, table: agreement, notes, disputed }) {
     h("h2", `Can the judge be trusted? `, h("small", SUITES[suite].label)),
     hint(labels, " Kappa is 1 for full agreement, and 0 for what chance would give."),
     table(agreement),
-    h("ul", notes.map((note) => h("li", note))),
+    h(
+      "ul",
+      notes.map((note) => h("li", note)),
+    ),
     disputed.length > 0 && [
       h("h3", `In dispute (${count(disputed.length)})`),
-      h("div.card.lines", lineHead(["Answer", "The label", "The judge"]), paged(disputed, (id) => disputedLine(suite, id), 6, 50)),
+      h(
+        "div.card.lines.disputes",
+        lineHead(["Answer", "The label", "The judge"]),
+        paged(disputed, (id) => disputedLine(suite, id), 6, 50),
+      ),
     ],
   ];
 }
 
 function judgeView(chosen) {
   const { calibrations, judged } = DATA.judge;
-  if (!calibrations.length && !judged.rows.length && !JUDGED.length) return empty("No suite of this run used a judge.");
+  if (!calibrations.length && !judged.rows.length && !JUDGED.length)
+    return empty("No suite of this run used a judge.");
   return [
     calibrations.map(calibration),
-    judged.rows.length > 0 && [h("h2", "Judged suites"), hint("A calibration of the same judge and rubric lets its mistakes be allowed for."), table(judged)],
+    judged.rows.length > 0 && [
+      h("h2", "Judged suites"),
+      hint("A calibration of the same judge and rubric lets its mistakes be allowed for."),
+      table(judged),
+    ],
     JUDGED.length > 0 && marking(chosen),
   ];
 }

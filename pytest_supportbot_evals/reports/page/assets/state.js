@@ -27,7 +27,10 @@ function go(changes) {
 const rowLink = (row) => address({ row: row.id, of: SUITES[row.suite].label, repeat: row.repeat });
 
 function findRow(label, id, repeat) {
-  const repeats = repeatsOf(SUITES.findIndex((suite) => suite.label === label), id);
+  const repeats = repeatsOf(
+    SUITES.findIndex((suite) => suite.label === label),
+    id,
+  );
   return repeats.find((row) => (row.repeat ?? 0) === Number(repeat ?? 0));
 }
 
@@ -43,7 +46,9 @@ function matches(row, query) {
 /** A labelled menu of [value, text] options that sets one part of the address. */
 function menu(label, name, options, chosen, alsoSets = {}) {
   const onchange = ({ target }) => go({ ...alsoSets, [name]: target.value });
-  const drawn = options.map(([value, text]) => h("option", { value, selected: value === (chosen ?? "") }, text ?? value));
+  const drawn = options.map(([value, text]) =>
+    h("option", { value, selected: value === (chosen ?? "") }, text ?? value),
+  );
   return h("label", h("span", label), h("select", { name, onchange }, drawn));
 }
 
@@ -53,6 +58,12 @@ function searchBox(redraw) {
     history.replaceState(null, "", address({ q: target.value }));
     redraw();
   };
-  const input = h("input", { type: "search", name: "q", value: state().q, placeholder: "Id, text or reason", oninput });
+  const input = h("input", {
+    type: "search",
+    name: "q",
+    value: state().q,
+    placeholder: "Id, text or reason",
+    oninput,
+  });
   return h("label", h("span", "Search"), input);
 }

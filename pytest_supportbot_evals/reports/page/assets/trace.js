@@ -4,16 +4,30 @@ function waterfall(spans) {
   const origin = Math.min(...spans.map(([, , , start]) => start));
   const length = Math.max(...spans.map(([, , , start, seconds]) => start + seconds)) - origin || 1;
   const under = (parent, depth) =>
-    spans.flatMap((span, index) => (span[2] === parent ? [draw(span, depth), ...under(index, depth + 1)] : []));
+    spans.flatMap((span, index) =>
+      span[2] === parent ? [draw(span, depth), ...under(index, depth + 1)] : [],
+    );
 
   function draw([name, kind, , start, seconds, latency, tokens, cost, error, attributes], depth) {
     const cells = [
-      h("span.name", { style: `--depth:${depth}` }, name, " ", !name.startsWith(kind) && h("small", kind), " ", error && pill("error")),
-      h(`span.track.${kind}`, { style: `--start:${(start - origin) / length};--share:${seconds / length}` }),
+      h(
+        "span.name",
+        { style: `--depth:${depth}` },
+        name,
+        " ",
+        !name.startsWith(kind) && h("small", kind),
+        " ",
+        error && pill("error"),
+      ),
+      h(`span.track.${kind}`, {
+        style: `--start:${(start - origin) / length};--share:${seconds / length}`,
+      }),
       [latency, tokens, cost].map((figure) => h("span", figure)),
     ];
     if (!error && !attributes) return h("div.span", cells);
-    return lazyDetails("details", h("summary.span", cells), () => [error, attributes].map((each) => each && valueBox(each)));
+    return lazyDetails("details", h("summary.span", cells), () =>
+      [error, attributes].map((each) => each && valueBox(each)),
+    );
   }
 
   const head = ["Span", "Timeline", "Latency", "Tokens", "Cost"].map((name) => h("span", name));
@@ -22,7 +36,10 @@ function waterfall(spans) {
 
 function traceView({ suite, trace, in: label, try: repeat }) {
   const traced = ROWS.filter((row) => row.spans);
-  if (!traced.length) return empty("No row of this run has a trace. Model calls and OpenTelemetry spans appear here.");
+  if (!traced.length)
+    return empty(
+      "No row of this run has a trace. Model calls and OpenTelemetry spans appear here.",
+    );
   const results = h("div");
 
   function redraw() {
@@ -37,8 +54,20 @@ function traceView({ suite, trace, in: label, try: repeat }) {
       const note = h("small", [SUITES[row.suite].label, row.latency].filter(Boolean).join(" · "));
       return h("a", { href, "aria-current": row === chosen && "true" }, rowName(row), note);
     };
-    const title = h("h3", h("a", { href: rowLink(chosen) }, rowName(chosen)), " ", outcomePill(chosen), " ", h("small", SUITES[chosen.suite].label));
-    const detail = h("div.card.padded", title, hint(brief(chosen.input).slice(0, 300)), waterfall(chosen.spans));
+    const title = h(
+      "h3",
+      h("a", { href: rowLink(chosen) }, rowName(chosen)),
+      " ",
+      outcomePill(chosen),
+      " ",
+      h("small", SUITES[chosen.suite].label),
+    );
+    const detail = h(
+      "div.card.padded",
+      title,
+      hint(brief(chosen.input).slice(0, 300)),
+      waterfall(chosen.spans),
+    );
     show(results, h("div.tracing", h("div.card.choices", paged(found, choice, 50)), detail));
   }
 
@@ -46,8 +75,14 @@ function traceView({ suite, trace, in: label, try: repeat }) {
   const groups = unique(traced.map((row) => SUITES[row.suite].group)).map((group) => [group]);
   return [
     h("h2", "Trace"),
-    hint("A span's tokens and cost include those inside it. A replay shows the recorded durations."),
-    h("div.controls", searchBox(redraw), menu("Suite", "suite", [["", "All"], ...groups], suite, { trace: null })),
+    hint(
+      "A span's tokens and cost include those inside it. A replay shows the recorded durations.",
+    ),
+    h(
+      "div.controls",
+      searchBox(redraw),
+      menu("Suite", "suite", [["", "All"], ...groups], suite, { trace: null }),
+    ),
     results,
   ];
 }
