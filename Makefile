@@ -15,6 +15,7 @@ test: .venv/installed-dev  ## Lint, type-check, replay the demo and run the test
 
 bench: .venv/installed-dev  ## Time the plugin against a loopback server
 	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.page
 
 models:  ## Build the local models that the cassettes were recorded from
 	models/create.sh

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from .formatting import (
     cost_text,
     counted,
     interval_text,
+    kappa_text,
+    listed,
     mode_label,
     money,
     number_text,
@@ -34,10 +36,11 @@ def print_scoreboard(terminal: Any, record: RunRecord) -> None:
         terminal.write_line(one_line(text, 2000), **markup)
 
     terminal.write_sep("=", f"evals: {mode_label(record['mode'])}", bold=True)
-    names = [suite["name"] for suite in {s["test"]: s for s in record["suites"]}.values()]
-    by_test = sorted(record["suites"], key=order_of_tests(record["suites"]))
-    for test, group in groupby(by_test, key=lambda suite: suite["test"]):
-        suites = list(group)
+    by_test: defaultdict[str, list[SuiteResult]] = defaultdict(list)
+    for suite in record["suites"]:
+        by_test[suite["test"]].append(suite)
+    names = [suites[0]["name"] for suites in by_test.values()]
+    for test, suites in by_test.items():
         say(test if names.count(suites[0]["name"]) > 1 else suites[0]["name"], bold=True)
         labels = [setup_label(suite["model"], suite["variant"]) for suite in suites]
         for label, suite in zip(labels, suites, strict=True):
@@ -58,11 +61,6 @@ def print_scoreboard(terminal: Any, record: RunRecord) -> None:
     passed = record["gate"]["passed"]
     say(total_cost(record))
     say(f"Evals {verdict(record)}: {tally(record)}", bold=True, green=passed, red=not passed)
-
-
-def order_of_tests(suites: list[SuiteResult]) -> Any:
-    places = {test: place for place, test in enumerate(dict.fromkeys(s["test"] for s in suites))}
-    return lambda suite: places[suite["test"]]
 
 
 def row(suite: SuiteResult) -> Iterator[str]:
@@ -124,15 +122,12 @@ def judge_details(suite: SuiteResult) -> Iterator[str]:
 
 
 def agreement(stats: AgreementStats) -> str:
-    kappa, bounds = stats["kappa"], stats["kappa_interval"]
     parts = [
         f"agreement {percent(stats['agreement'])} {interval_text(stats['agreement_interval'])}",
         f"TPR {percent(stats['tpr'])} {interval_text(stats['tpr_interval'])}",
         f"TNR {percent(stats['tnr'])} {interval_text(stats['tnr_interval'])}",
-        "kappa n/a" if kappa is None else f"kappa {kappa:.2f}",
+        f"kappa {kappa_text(stats)}",
     ]
-    if bounds:
-        parts[-1] += f" [{bounds[0]:.2f}, {bounds[1]:.2f}]"
     return ", ".join(part.strip() for part in parts)
 
 
@@ -140,7 +135,3 @@ def total_cost(record: RunRecord) -> str:
     totals = record["totals"]
     judge = f", and {cost_text(totals, judge=True)} for the judge" if totals["judge_calls"] else ""
     return f"Cost: {cost_text(totals)}{judge}. {spending(record)}"
-
-
-def listed(ids: Sequence[str], most: int = 5) -> str:
-    return ", ".join(ids[:most]) + (f" and {len(ids) - most} more" if len(ids) > most else "")

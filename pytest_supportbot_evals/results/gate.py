@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..reports.formatting import counted, percent, suite_label
+from .rows import cases_of
 from .statistics import paired_p_value
 
 if TYPE_CHECKING:
@@ -19,11 +20,7 @@ def find_problems(
     suites: list[SuiteResult], cases: list[CaseResult], *, paired: bool, whole: bool
 ) -> Iterator[Problem]:
     """A shard is not `whole`: it leaves what is judged over all the rows to `merge`."""
-    groups: defaultdict[tuple[Any, ...], list[CaseResult]] = defaultdict(list)
-    for case in cases:
-        groups[case["test"], case["model"], case["variant"]].append(case)
-    for suite in suites:
-        rows = groups[suite["test"], suite["model"], suite["variant"]]
+    for suite, rows in zip(suites, cases_of(suites, cases), strict=True):
         found = {"errors": errors(suite), "misses": misses(suite, rows)}
         if whole:
             found |= {"floor": below_floor(suite), "paired": worse(rows) if paired else None}

@@ -16,11 +16,15 @@ def suite_key(result: SuiteResult | CaseResult) -> SuiteKey:
 
 
 def rows_by_suite(record: RunRecord) -> list[list[CaseResult]]:
-    """The cases of each of `record["suites"]`, in that order."""
+    return cases_of(record["suites"], record["cases"])
+
+
+def cases_of(suites: list[SuiteResult], cases: list[CaseResult]) -> list[list[CaseResult]]:
+    """The cases of each of the suites, in that order."""
     groups = defaultdict(list)
-    for case in record["cases"]:
+    for case in cases:
         groups[suite_key(case)].append(case)
-    return [groups[suite_key(suite)] for suite in record["suites"]]
+    return [groups[suite_key(suite)] for suite in suites]
 
 
 def fails_the_run(case: CaseResult) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ..plugin import TRIAL
+from ..plugin import SETTINGS, TRIAL
 from .suite import Suite, row_of
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Rows may finish this far ahead, times the concurrency, so that a slow one holds up no worker.
 WINDOW = 16
+IDLE_SECONDS = 0.02
 
 
 def why_serial(suite: Suite, function: Any, params: dict[str, Any]) -> str | None:
@@ -97,6 +98,7 @@ class Pool:
         self.queue: SimpleQueue[Job | None] = SimpleQueue()
         self.undelivered: set[Job] = set()
         self.workers = 0
+        self.wanted = 1 if session.config.stash[SETTINGS].mode == "replay" else size
 
     def run(self, trial: Trial, loop: EventLoop | None) -> None:
         """Start this row and the next ones that need nothing more than it has, then wait for it."""
@@ -116,7 +118,7 @@ class Pool:
                 self.submit(self.new_trial(follower), leader, loop)
             self.next_position += 1
         assert trial.job is not None
-        trial.job.wait()
+        self.wait_for(trial.job)
         self.undelivered.discard(trial.job)
         trial.job.deliver()
 
@@ -127,10 +129,24 @@ class Pool:
         trial.item.stash[TRIAL] = trial
         self.undelivered.add(trial.job)
         self.queue.put(trial.job)
-        if self.workers < min(self.size, len(self.undelivered)):
+        self.hire()
+
+    def hire(self) -> None:
+        while self.workers < min(self.wanted, len(self.undelivered)):
             self.workers += 1
             # Daemons, so that Ctrl-C need not wait for a stalled call.
             threading.Thread(target=self.work, name="eval-row", daemon=True).start()
+
+    def wait_for(self, job: Job) -> None:
+        """Rows that only compute are slowed by more threads, so a replay waits to see one idle."""
+        while self.wanted < self.size:
+            busy_before = time.process_time()
+            if job.wait(IDLE_SECONDS):
+                return
+            if time.process_time() - busy_before < IDLE_SECONDS / 2:
+                self.wanted = self.size
+                self.hire()
+        job.wait()
 
     def work(self) -> None:
         while job := self.queue.get():

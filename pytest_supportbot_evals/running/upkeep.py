@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from ..plugin import SETTINGS
-from ..reports.formatting import counted
-from ..reports.terminal import listed
+from ..reports.formatting import counted, listed
 from ..results.baseline import Baseline, Setup
 from .plan import Plan, PlannedSuite
 from .suite import cassette_folder, cassette_name

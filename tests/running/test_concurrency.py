@@ -165,3 +165,15 @@ def test_rows_see_the_context_variables_that_a_wider_fixture_set(project):
         def test_it(): assert tenant.get() == "shop"
     """)
     assert project.run("--eval-concurrency=2").counts == (3, 0, 0)
+
+
+def test_rows_that_wait_overlap_in_replay_too(project):
+    project.rows(rows(8))
+    project.test("""
+        import threading
+        together = threading.Barrier(4, timeout=30)
+
+        @pytest.mark.golden("rows.jsonl")
+        def test_it(): together.wait()
+    """)
+    assert project.replay("--eval-concurrency=4").counts == (8, 0, 0)
