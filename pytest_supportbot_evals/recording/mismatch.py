@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 MOST_LINES = 12
 LINE_WIDTH = 160
+OTHER_HOST = (
+    "It was recorded from another server. If a variable such as OPENAI_BASE_URL chose that one, "
+    "set it in replay too; nothing will be sent there."
+)
 
 
 def explain(tape: Tape, call: Call) -> str:
@@ -29,6 +33,8 @@ def explain(tape: Tape, call: Call) -> str:
         closest = min(candidates, key=lambda lines: len(set(lines) ^ set(sent)))
         found = [f"The request to {what} differs from its recording (- recorded, + now):"]
         found += short_diff(closest, sent)
+        if any(line.startswith("host: ") for line in set(closest) ^ set(sent)):
+            found.append(OTHER_HOST)
     elif tape.cassette and tape.cassette.calls:
         found = [f"This call to {what} is not in the cassette, which has no such call left."]
     else:

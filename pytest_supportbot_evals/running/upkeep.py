@@ -57,7 +57,7 @@ def keep_baseline(
         whole = ran_in_full(suite, cases)
         if baseline.update(cases, whole, set(suite["ids"]), only_new=only_new):
             yield f"{name}: baseline updated in {path}"
-    elif not baseline.runs:
+    elif not baseline.runs and any(case["outcome"] in ("pass", "miss") for case in cases):
         yield f"{name}: there is no baseline yet. Accept this run with --snapshot-update."
 
 

@@ -180,3 +180,12 @@ def test_a_model_call_in_an_unknown_format_has_an_unknown_cost(server):
     with use_cassette(None) as tape:
         httpx.post(server.origin + "/api/chat", json=CHAT)
     assert (tape.fault(), tape.recorder.budget.unpriced_calls) == (None, 1)
+
+
+def test_another_host_does_not_match_and_the_message_says_why(tmp_path, server):
+    path, server.respond = tmp_path / "row.json", lambda request: {}
+    with use_cassette(path, mode="record"):
+        httpx.get(server.origin)
+    path.write_text(path.read_text().replace('"path"', '"host": "shop.example", "path"'))
+    with use_cassette(path), pytest.raises(Blocked, match="recorded from another server"):
+        httpx.get(server.origin)
