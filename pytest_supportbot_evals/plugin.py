@@ -5,6 +5,7 @@ pytest loads this in every run. All the rest is imported when the first golden t
 
 from __future__ import annotations
 
+import ast
 import os
 import re
 from collections.abc import Generator
@@ -62,18 +63,25 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
     settings = collector.config.stash[SETTINGS]
-    if isinstance(collector, pytest.Module):
-        needs_keys = mentions_golden(collector)
-    else:
-        needs_keys = isinstance(collector, pytest.Directory) and settings.cassettes.is_dir()
+    if isinstance(collector, pytest.Module) and uses_golden(collector.path):
+        from .running.runner import runner_for
+
+        keys = importing(settings, needs_keys=True)
+        return (yield from runner_for(collector.config).around_import(keys))
+    needs_keys = isinstance(collector, pytest.Directory) and settings.cassettes.is_dir()
     return (yield from importing(settings, needs_keys=needs_keys))
 
 
-def mentions_golden(module: pytest.Module) -> bool:
+def uses_golden(path: Path) -> bool:
+    """Told before the import, from the source, where a string or a comment does not count."""
     try:
-        return re.search(rb"mark\.golden\b|@golden\(", module.path.read_bytes()) is not None
-    except OSError:
+        source = path.read_bytes()
+        if not re.search(rb"mark\.golden\b|@golden\(", source):
+            return False
+        nodes = ast.walk(ast.parse(source))
+    except (OSError, SyntaxError, ValueError):
         return False
+    return any(getattr(node, "attr", getattr(node, "id", None)) == "golden" for node in nodes)
 
 
 def importing(settings: Settings, *, needs_keys: bool) -> Generator[None, Any, Any]:
@@ -90,9 +98,9 @@ def importing(settings: Settings, *, needs_keys: bool) -> Generator[None, Any, A
 @pytest.hookimpl(trylast=True)
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if marker := metafunc.definition.get_closest_marker("golden"):
-        from .running.runner import collection_for
+        from .running.runner import runner_for
 
-        collection_for(metafunc.config).add_suite(metafunc, marker)
+        runner_for(metafunc.config).collection.add_suite(metafunc, marker)
 
 
 @pytest.hookimpl(optionalhook=True)

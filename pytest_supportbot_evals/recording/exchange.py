@@ -31,6 +31,8 @@ def tape_for(url: str, headers: Headers) -> Tape | None:
         return None
     tape, parts = nearest.tape, urlsplit(url)
     tape.recorder.redactor.learn_all([*credentials.in_url(url), *credentials.in_headers(headers)])
+    if tape.at_import and not recognise(parts.path, {"model": ""}):
+        return None
     port = parts.port or (443 if parts.scheme == "https" else 80)
     if tape.recorder.passthrough.allows(parts.hostname or "", port):
         return None

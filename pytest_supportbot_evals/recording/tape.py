@@ -40,6 +40,8 @@ class Tape:
         self.mode: Mode = self.settings.mode if path else "live"
         self.calls: list[Call] = []
         self.timeline = Timeline()
+        # At import only model calls are ours, and other files' recordings share the cassette.
+        self.at_import = False
         self.row: Case | None = None
         self.jury: set[str] = set()
         self.faults: list[EvalError] = []
@@ -166,7 +168,7 @@ class Tape:
         for key, entries in self.unplayed.items():
             for entry in entries:
                 other_jury = entry["kind"] == "judge" and entry.get("model") not in self.jury
-                if other_jury or (not whole and key not in asked_anew):
+                if other_jury or ((self.at_import or not whole) and key not in asked_anew):
                     new.calls.append(entry)
         if new.substance() == old.substance():
             return None

@@ -22,6 +22,7 @@ from .budget import Budget, share_of
 from .collection import Collection
 from .fixture_tapes import FixtureTapes
 from .held_output import route_logs, route_streams
+from .import_tape import IMPORTS_CASSETTE, import_scope
 from .item_reports import amend_report, concluded
 from .pool import Pool, why_serial
 from .result import case_result
@@ -35,15 +36,12 @@ if TYPE_CHECKING:
 SECONDS_TO_FINISH_AFTER_CTRL_C = 2
 
 
-def collection_for(config: pytest.Config) -> Collection:
+def runner_for(config: pytest.Config) -> Runner:
     """The first golden test switches the plugin on."""
-    runner = config.pluginmanager.get_plugin("eval-runner")
-    if runner is None:
-        try:
-            runner = Runner(config)
-        except EvalError as problem:
-            raise pytest.Collector.CollectError(str(problem)) from None
-    return runner.collection
+    try:
+        return config.pluginmanager.get_plugin("eval-runner") or Runner(config)
+    except EvalError as problem:
+        raise pytest.UsageError(str(problem)) from None
 
 
 class Runner:
@@ -58,7 +56,10 @@ class Runner:
         self.patches = Patches()
         self.pool: Pool | None = None
         self.pooled: set[Suite] = set()
+        self.imports = import_scope(self.recorder, config)
+        self.recorder.redactor.learn(STAND_IN)
         self.cleanup = ExitStack()
+        self.cleanup.enter_context(installed_hooks())
         # Items live until the run ends, so frequent collections would scan them for nothing.
         self.cleanup.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(50_000, 10, 10)
@@ -70,27 +71,33 @@ class Runner:
 
             controller_for(config).share(self.collection.plan, self.recorder)
 
+    def around_import(self, collect: Generator[None, Any, Any]) -> Generator[None, Any, Any]:
+        with self.imports:
+            report = yield from collect
+        self.imports.tape.settle()
+        self.recorder.redactor.learn_environment()  # again, as it may have loaded a .env file
+        self.scrubber.scrub(report)
+        return report
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.collection.finish(session.items)
         self.fixture_tapes = FixtureTapes(self.recorder, list(self.collection.selected))
+        try:
+            if text := self.imports.tape.save(whole=True):
+                self.fixture_tapes.saved[IMPORTS_CASSETTE] = text
+        except EvalError as problem:
+            self.budget.stop(str(problem))
         if self.collection.selected:
-            self.install()
+            self.config.pluginmanager.register(self.fixture_tapes)
+            self.cleanup.callback(self.patches.undo)
+            route_logs(self.patches, self.recorder.redactor)
+            route_streams(self.patches, self.recorder.redactor)
+            gc.freeze()
             if self.settings.concurrency > 1:
                 self.plan_concurrency(session)
         if self.worker:
             self.worker["eval_plan_channel"].send(json.dumps(self.collection.plan))
-
-    def install(self) -> None:
-        redactor = self.recorder.redactor
-        redactor.learn_environment()  # again, as an import may have loaded a .env file
-        redactor.learn(STAND_IN)
-        self.config.pluginmanager.register(self.fixture_tapes)
-        self.cleanup.enter_context(installed_hooks())
-        self.cleanup.callback(self.patches.undo)
-        route_logs(self.patches, redactor)
-        route_streams(self.patches, redactor)
-        gc.freeze()
 
     def plan_concurrency(self, session: pytest.Session) -> None:
         notes = self.collection.plan["notes"]

@@ -267,3 +267,29 @@ def test_work_that_outlives_its_row_stays_offline_in_replay(project):
         def test_it(): threading.Thread(target=after_the_run).start()
     """)
     assert "has not been recorded" in project.replay().out
+
+
+def test_a_model_call_at_import_is_recorded_for_whichever_file_comes_first(project, server):
+    project.write(
+        "app.py",
+        """
+        import os, httpx
+        INDEX = httpx.post(os.environ["SERVER"] + "/v1/embeddings", json={"model": "m"}).json()
+    """,
+    )
+    for name in ("test_one.py", "test_two.py"):
+        project.test(
+            """
+            import app
+
+            @pytest.mark.golden([{"input": "a"}])
+            def test_it(): assert app.INDEX == {"data": [1]}
+        """,
+            name,
+        )
+    server.respond = lambda request: {"data": [1]}
+    run = project.replay()
+    assert not run.record["gate"]["passed"]
+    assert "pytest --eval-mode=record" in run.out
+    project.record()
+    assert project.replay("test_two.py").counts == (1, 0, 0)

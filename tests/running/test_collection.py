@@ -148,3 +148,13 @@ def test_a_wrong_option_is_a_usage_error(project, option):
     run = project.run(option)
     assert run.code == 4
     assert f"{option.partition('=')[0]} takes" in run.out
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+@pytest.mark.parametrize("line", ["eval_redact = (", "eval_prices = m is cheap"])
+def test_a_wrong_ini_list_is_named(project, line, workers):
+    project.chat_suite(rows(1))
+    project.ini(line)
+    run = project.run("-n", workers)
+    assert run.code == 4
+    assert f"{line.split()[0]}: " in run.out

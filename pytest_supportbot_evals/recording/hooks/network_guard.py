@@ -26,7 +26,9 @@ def install(patches: Patches) -> None:
 
 def guarded_tape() -> Tape | None:
     scope = nearest_scope()
-    return scope.tape if scope and scope.tape.mode == "replay" and not unhooked.get() else None
+    if not scope or unhooked.get() or scope.tape.at_import:
+        return None
+    return scope.tape if scope.tape.mode == "replay" else None
 
 
 def connect(original: Callable[..., Any], connection: socket.socket, address: Any) -> Any:
