@@ -13,30 +13,36 @@ MAX_DEPTH = 100
 MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
-def plain(value: Any, depth: int = 0) -> Any:
+def plain(value: Any, outer: tuple[int, ...] = ()) -> Any:
     """Models and dataclasses become dicts; what JSON has no form for becomes text."""
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, Enum):
-        return plain(value.value, depth)
+        return plain(value.value, outer)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else str(value)
     if isinstance(value, int):
         return int(value)
-    if depth > MAX_DEPTH:
+    if id(value) in outer or len(outer) > MAX_DEPTH + 10:  # with room for a message around it
         return "[nested too deeply]"
+    inner = (*outer, id(value))
     if isinstance(value, Mapping):
-        return {str(plain(key)): plain(item, depth + 1) for key, item in value.items()}
+        return {str(plain(key)): plain(item, inner) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item, depth + 1) for item in value]
+        return [plain(item, inner) for item in value]
     if isinstance(value, Set):
-        return sorted((plain(item, depth + 1) for item in value), key=repr)
-    if not isinstance(value, type):
-        if hasattr(type(value), "model_dump"):
-            return plain(value.model_dump(), depth + 1)
-        if hasattr(type(value), "tolist"):  # NumPy, whose text form leaves items out
-            return plain(value.tolist(), depth + 1)
-        if dataclasses.is_dataclass(value):
-            fields = dataclasses.fields(value)
-            return {field.name: plain(getattr(value, field.name), depth + 1) for field in fields}
-    return value[:] if isinstance(value, str) else MEMORY_ADDRESS.sub("", str(value))
+        return sorted((plain(item, inner) for item in value), key=repr)
+    try:
+        return plain(opened(value), inner)
+    except Exception:  # the application's own methods, which must not end the run
+        return f"<{type(value).__name__}>"
+
+
+def opened(value: Any) -> Any:
+    if hasattr(type(value), "model_dump"):
+        return value.model_dump()
+    if hasattr(type(value), "tolist"):  # NumPy, whose text form leaves items out
+        return value.tolist()
+    if dataclasses.is_dataclass(type(value)):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return str.__str__(value) if isinstance(value, str) else MEMORY_ADDRESS.sub("", str(value))

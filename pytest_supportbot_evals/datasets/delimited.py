@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .grid import HEADER_SEARCH, Header, Line, find_header, table_rows, without_blanks
+from .grid import HEADER_SEARCH, Header, Line, filled, find_header, table_rows, without_blanks
 from .rows import MAX_BYTES, BadData, RawRow, Wanted, collected
 
 DELIMITERS = ",;\t|"
@@ -27,7 +27,8 @@ def delimited_rows(text: str, wanted: Wanted) -> list[RawRow]:
     try:
         header, style = _layout(text, wanted)
         try:
-            return collected(table_rows(_lines(text, strict=True, **style), header, wanted))
+            lines = _lines(text, strict=True, **style)
+            return collected(table_rows(_unambiguous(lines, header, style), header, wanted))
         except BrokenQuotes:
             if style["delimiter"] != "\t" or '""' in text:
                 raise
@@ -35,6 +36,35 @@ def delimited_rows(text: str, wanted: Wanted) -> list[RawRow]:
         return collected(table_rows(_lines(text, quoting=csv.QUOTE_NONE, **style), header, wanted))
     finally:
         csv.field_size_limit(previous_limit)
+
+
+def _unambiguous(lines: Iterator[Line], header: Header, style: dict[str, Any]) -> Iterator[Line]:
+    """Refuses the lines that parse, but probably not as they were meant."""
+    named = max((index for index, cell in enumerate(header.cells) if cell.strip()), default=0) + 1
+    for line, cells in lines:
+        if line > header.line and style["delimiter"] == "\t" and _holds_rows(cells):
+            raise BadData(
+                "a quote here makes one cell of several lines that each look like a row. If they "
+                'are rows, put quotes around that cell and double its own: "55"" screen".',
+                line,
+            )
+        if (
+            line > header.line
+            and filled(cells[named : len(header.cells)])
+            and any(c[:1] == " " for c in cells[1:named])
+        ):
+            raise BadData(
+                "a cell seems to be split, and its end has moved to a column with no name. Put "
+                "double quotes around a cell that holds the delimiter.",
+                line,
+            )
+        yield line, cells
+
+
+def _holds_rows(cells: list[str]) -> bool:
+    if len(cells) < 2 or not any("\n" in cell for cell in cells):
+        return False
+    return all(part.count("\t") == len(cells) - 1 for part in "\t".join(cells).split("\n"))
 
 
 def _layout(text: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:

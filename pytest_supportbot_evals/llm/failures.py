@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -72,11 +73,26 @@ class Health:
     """How one model has fared in this run, so that an outage ends in bounded time."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
+        self.changed = threading.Condition()
+        self.in_flight = 0
         self.answered = False
-        self.refusals = 0
+        self.refusals: Counter[str] = Counter()
         self.failures = 0
         self.failing_since = self.failing_until = 0.0
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        with self.changed:
+            self.in_flight += 1
+        try:
+            yield
+            with self.changed:
+                self.answered, self.failures = True, 0
+                self.refusals.clear()
+        finally:
+            with self.changed:
+                self.in_flight -= 1
+                self.changed.notify_all()
 
     @property
     def worth_retrying(self) -> bool:
@@ -86,20 +102,20 @@ class Health:
         failing = self.failing_until - self.failing_since
         return self.failures >= REFUSALS_THAT_STOP and failing > seconds
 
-    def succeeded(self) -> None:
-        with self.lock:
-            self.answered, self.refusals, self.failures = True, 0, 0
-
     def gave_up(self, failure: Failure, route: Route, started: float, now: float) -> ModelError:
-        with self.lock:
+        with self.changed:
             if not self.failures:
                 self.failing_since = started
             self.failing_until = now
             self.failures += 1
-            self.refusals = self.refusals + 1 if failure.remedy else 0
             message = f"{route.model_id} at {route.base_url}: {failure.message}"
-            if failure.remedy and (not self.answered or self.refusals >= REFUSALS_THAT_STOP):
-                return SetupError(f"{message.rstrip('.')}. {failure.remedy}", reason=failure.reason)
+            if failure.remedy:
+                # The calls in flight will show whether it is this row's fault or the model's.
+                self.changed.wait_for(lambda: self.answered or not self.in_flight)
+                self.refusals[failure.reason] += 1
+                if not self.answered or self.refusals[failure.reason] >= REFUSALS_THAT_STOP:
+                    message = f"{message.rstrip('.')}. {failure.remedy}"
+                    return SetupError(message, reason=failure.reason)
             if self.failing_for(SECONDS_FAILING_THAT_STOP):
                 outage = "No call has succeeded for five minutes; run again when it is back."
                 return SetupError(f"{message.rstrip('.')}. {outage}", reason=failure.reason)

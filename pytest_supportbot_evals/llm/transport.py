@@ -63,13 +63,13 @@ class Sender:
             reraise=True,
         )
         try:
-            body: Json = retrying(self.attempt, api, payload)
+            with self.health.calling():
+                body: Json = retrying(self.attempt, api, payload)
         except Failure as failure:
             if failure.parameter in optional and failure.parameter in request:
                 kept = {key: value for key, value in request.items() if key != failure.parameter}
                 return self.send(api, kept, optional)
             raise self.health.gave_up(failure, self.route, self.started, time.monotonic()) from None
-        self.health.succeeded()
         return body
 
     def seconds_left(self) -> float:

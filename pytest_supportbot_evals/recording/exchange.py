@@ -141,7 +141,10 @@ class Exchange:
             with suppress(ValueError, RecursionError):
                 self.learn(credentials.in_body(json.loads(body["text"])))
         self.learn(credentials.in_body(body.get("json"), of_model=True))
-        if self.status >= (400 if self.api else 500) or self.status in NO_ANSWER:
+        redirected = "location" in self.headers and 300 <= self.status < 400
+        if not redirected and (
+            self.status >= (300 if self.api else 500) or self.status in NO_ANSWER
+        ):
             said = self.tape.recorder.redactor.text(content[:4000].decode(errors="replace"))
             self.fail(f"error {self.status}", f"HTTP {self.status}: {said[:500]}")
         elif self.api and self.status < 300:
@@ -154,7 +157,7 @@ class Exchange:
             reply = self.read_model_reply(response)
         except NoAnswer as problem:
             self.tape.recorder.budget.spend(billed(response.get("json")) or 0)
-            self.fail("error in a 200 reply", f"{problem}: {problem.error or ''}"[:500])
+            self.fail("gave no answer", f"{problem}: {problem.error or ''}"[:500])
         else:
             listed_as = (reply.model or self.call.model or "", self.address)
             self.call.finish(response, reply, listed_as=listed_as)

@@ -114,9 +114,16 @@ def compare(a: Side, b: Side) -> Comparison:
         "interval": interval,
         "p_value": p_value,
         "detectable_change": detectable if p_value > SIGNIFICANCE else None,
-        "cost_ratio": _ratio(_known_cost(cases_a), _known_cost(cases_b)),
+        "cost_ratio": _cost_ratio(cases_a, cases_b),
         "latency_ratio": _ratio(_median_latency(cases_a), _median_latency(cases_b)),
     }
+
+
+def _cost_ratio(cases_a: list[CaseResult], cases_b: list[CaseResult]) -> float | None:
+    """Without the pairs that had an error, or an outage would read as a saving."""
+    pairs = zip(cases_a, cases_b, strict=True)
+    answered = [pair for pair in pairs if "error" not in (pair[0]["outcome"], pair[1]["outcome"])]
+    return _ratio(_known_cost([a for a, _ in answered]), _known_cost([b for _, b in answered]))
 
 
 def _known_cost(cases: list[CaseResult]) -> float | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Generator
+from typing import Any
 
 import pytest
 
@@ -37,6 +38,7 @@ class Collection:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        refuse_equal_names(items)
         if self.config.option.keyword:
             for item in items:
                 if row := row_of(item):
@@ -66,3 +68,13 @@ class Collection:
                 self.plan["rows"][item.nodeid] = identity(item, row)
                 self.selected.setdefault(row.suite, item)
         self.plan["suites"] = {suite.test: describe(suite, self.config) for suite in self.selected}
+
+
+def refuse_equal_names(items: list[Any]) -> None:
+    """Variant `a` with row `b-c` reads as variant `a-b` with row `c`, and one result is lost."""
+    first: dict[str, Any] = {}
+    for item in filter(row_of, items):
+        if first.setdefault(item.nodeid, item).callspec.indices != item.callspec.indices:
+            raise pytest.UsageError(
+                f"Two cases are both named {item.nodeid}. Rename one of their rows or variants."
+            )

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import linecache
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from traceback import walk_tb
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from ..results.record import Outcome
 
 LONGEST_REASON = 120
+HOME = f"{Path('~').expanduser()}{os.sep}"
 FORGOTTEN_ASSERT = EvalError(
     "The test made a score and tested none. Write `assert` before the scorer, or use check().",
     reason="score never tested",
@@ -102,6 +105,7 @@ def from_failure(raised: BaseException, sheet: Scoresheet) -> Finding:
         found = from_score(score)
         return found._replace(detail="\n".join(filter(None, [own_message.strip(), found.detail])))
     reason = own_message.strip().partition("\n")[0] or failing_line(raised) or "assertion failed"
+    reason = reason.replace(HOME, f"~{os.sep}")  # it goes into baselines and pull requests
     return Finding(reason[:LONGEST_REASON], message, turn=turn, traceback_helps=True)
 
 

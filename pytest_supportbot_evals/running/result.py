@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from ..plain import plain
-from .grading import Finding, reasons_of
+from .grading import HOME, Finding, reasons_of
 
 if TYPE_CHECKING:
     from ..recording.call import Call
     from ..results.record import CaseResult, ScoreRecord, Usage
     from ..scorers.score import Score
     from .trial import Trial
-
-HOME = f"{Path('~').expanduser()}{os.sep}"
 
 
 def empty_result(identity: dict[str, Any], reason: str, detail: str) -> CaseResult:

@@ -11,8 +11,11 @@ import pytest
 
 from ..recording.redaction import Redactor
 
-# Control characters other than colours, and the starts of GitHub Actions commands.
-ACTIVE_TEXT = re.compile(r"\x1b(?!\[[\d;]*m)|[\x00-\x08\x0b-\x1a\x9b]|^[ \t]*:(?=:)|#(?=#\[)", re.M)
+# Control characters other than colours, lone surrogates (which crash xdist), and the starts of
+# GitHub Actions commands.
+ACTIVE_TEXT = re.compile(
+    r"\x1b(?!\[[\d;]*m)|[\x00-\x08\x0b-\x1a\x9b\ud800-\udfff]|^[ \t]*:(?=:)|#(?=#\[)", re.M
+)
 
 
 def inert(text: str) -> str:

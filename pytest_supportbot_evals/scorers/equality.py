@@ -82,7 +82,9 @@ def simplified(value: Any) -> Any:
     if type(value).__name__ in ("bool", "bool_"):  # NumPy's
         return bool(value)
     if isinstance(value, Real | Decimal):
-        return int(value) if isinstance(value, Integral) else float(value)
+        if isinstance(value, Integral) or (isinstance(value, Decimal) and is_whole(value)):
+            return int(value)
+        return float(value)
     if hasattr(type(value), "model_dump"):
         return simplified(value.model_dump())
     if hasattr(type(value), "_asdict"):
@@ -92,6 +94,10 @@ def simplified(value: Any) -> Any:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     return value
+
+
+def is_whole(value: Decimal) -> bool:
+    return value.is_finite() and value.adjusted() < 100 and value == value.to_integral_value()
 
 
 def spelled(value: Any) -> Any:

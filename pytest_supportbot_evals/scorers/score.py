@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -45,8 +44,10 @@ class Score:
         self.detail = str(detail) if detail else ""
         self.output = output
         self.expected = expected
-        self.also = also
-        self.tags = tags
+        self.also = [also] if isinstance(also, str) else also
+        self.tags = [
+            tag.strip().lower() for tag in (tags.split(",") if isinstance(tags, str) else tags)
+        ]
         self.evidence: Evidence = evidence or {}
         scope = current()
         self._sheet = scope.sheet if scope else Scoresheet()
@@ -91,7 +92,7 @@ def check(score: Score | bool) -> bool:
 
 def metric(name: str, value: float, *, summary: MetricSummary = "mean") -> None:
     """Record a number or bool for the scorecard. `summary` is how a suite's rows add up."""
-    if not isinstance(value, Real) or not math.isfinite(value):
+    if not isinstance(value, Real) or not abs(float(value)) < 1e300:
         raise ScoreError(f"metric({name!r}) takes a finite number or a bool, not {value!r}.")
     if summary not in ("mean", "sum", "p90"):
         raise ScoreError(f"metric({name!r}): summary is 'mean', 'sum' or 'p90', not {summary!r}.")

@@ -174,3 +174,14 @@ def test_a_doubtful_number_is_refused(tmp_path, cell):
     [row] = table(tmp_path, f"run_id;n\na;{cell}\n")
     with pytest.raises(DatasetError, match=r"runs\.csv, line 2: `n` is"):
         row.number("n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("rows.tsv", 'id\tinput\texpected\n1\t"Help\ta\n2\thi\tb\n3\tthe 55"\tc\n'),
+        ("rows.csv", "id,input,expected,\n1,hello, world,b\n"),
+    ],
+)
+def test_a_line_that_parses_but_not_as_it_was_meant_is_refused(refusal, name, text):
+    assert "line 2" in refusal(name, text)

@@ -1,4 +1,5 @@
 import socket
+import threading
 import time
 
 import pytest
@@ -7,7 +8,7 @@ from pytest_supportbot_evals import ModelError
 from pytest_supportbot_evals.errors import SetupError
 from pytest_supportbot_evals.llm.failures import Failure, Health
 from pytest_supportbot_evals.llm.routes import route_for
-from tests.support.project import rows
+from tests.support.project import row, rows
 from tests.support.server import Response, completion, failure
 
 AT_ONCE = {"Retry-After": "0"}
@@ -86,7 +87,8 @@ def test_a_long_outage_ends_the_retries_and_then_the_run():
         assert health.worth_retrying == (minute < 3)
         errors.append(health.gave_up(Failure("timeout", ""), route, minute * 60, minute * 60 + 60))
     assert [type(error) for error in errors] == [ModelError] * 5 + [SetupError]
-    health.succeeded()
+    with health.calling():
+        pass
     assert health.worth_retrying
 
 
@@ -113,3 +115,16 @@ def test_a_dead_server_stops_the_run(project):
         run = project.live(f"--eval-base-url={url}", "--eval-retries=1")
     assert (run.code, run.counts) == (1, (0, 0, 1))
     assert "39 selected rows did not run" in run.out
+
+
+def test_one_rows_404_does_not_stop_the_rows_in_flight(project, server):
+    project.chat_suite([row("lost", "[[status=404]]"), *rows(7)])
+    together = threading.Barrier(4, timeout=30)
+
+    def respond(request):
+        together.wait()
+        time.sleep(0 if "lost" in request.prompt else 0.1)
+        return server.echo(request)
+
+    server.respond = respond
+    assert project.live("--eval-concurrency=4").counts == (7, 0, 1)

@@ -100,6 +100,7 @@ def test_redirects_replay(twice, server):
     "reply",
     [
         lambda: failure(404),
+        lambda: failure(302),
         lambda: {"error": {"code": 502}},
         lambda: Response(b"<html>"),
         lambda: chat_stream("half", finish=None),
@@ -150,14 +151,24 @@ def test_only_the_service_that_is_not_declared_live_is_recorded(tmp_path, server
     assert "database" not in (tmp_path / "row.json").read_text()
 
 
-def test_the_hooks_leave_nothing_behind():
-    def patched():
-        return httpx.HTTPTransport.handle_request, socket.socket.connect, threading.Thread.start
+def test_the_hooks_leave_nothing_behind(project):
+    project.write(
+        "test_block.py",
+        """
+        import socket, threading, httpx
+        from pytest_supportbot_evals import use_cassette
 
-    before = patched()
-    with use_cassette(None):
-        assert not set(patched()) & set(before)
-    assert patched() == before
+        def patched():
+            return httpx.HTTPTransport.handle_request, socket.socket.connect, threading.Thread.start
+
+        def test_block():
+            before = patched()
+            with use_cassette(None):
+                assert not set(patched()) & set(before)
+            assert patched() == before
+    """,
+    )
+    assert project.run().code == 0
 
 
 def test_a_stream_with_fields_of_odd_types_is_still_recorded(twice, server):

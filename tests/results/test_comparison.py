@@ -150,3 +150,8 @@ def test_a_loosening_of_every_model_is_said_once():
         ("chat", "rows removed", ("r1",)),
         ("chat [y]", "misses accepted into the baseline", ("r0",)),
     ]
+
+
+def test_an_outage_is_no_saving():
+    after = [case("r0"), case("r1", "error", cost=0.0)]
+    assert compared(cases("PP"), after)["cost_ratio"] == 1

@@ -158,3 +158,14 @@ def test_a_wrong_ini_list_is_named(project, line, workers):
     run = project.run("-n", workers)
     assert run.code == 4
     assert f"{line.split()[0]}: " in run.out
+
+
+def test_two_cases_that_would_share_a_name_are_refused(project):
+    project.test("""
+        @pytest.mark.golden([{"id": "b-c", "input": 1}, {"id": "c", "input": 2}])
+        @pytest.mark.parametrize("variant", ["a", "a-b"])
+        def test_it(variant): pass
+    """)
+    run = project.run()
+    assert run.code == 4
+    assert "both named test_evals.py::test_it[a-b-c]" in run.out

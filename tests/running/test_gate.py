@@ -159,3 +159,12 @@ def test_last_failed_forgets_a_gate_once_it_has_passed(project):
     project.rows(rows(2))
     project.live()
     assert not project.live("--lf", "--lfnf=none").cases
+
+
+@pytest.mark.parametrize("tags", ['"critical"', '["Critical"]'])
+def test_a_failed_score_can_make_its_row_critical(project, tags):
+    project.test(f"""
+        @pytest.mark.golden([{{"input": "a"}}], min_pass_rate=0)
+        def test_it(): assert Score(False, tags={tags})
+    """)
+    assert project.run().code == 1

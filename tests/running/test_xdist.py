@@ -67,3 +67,24 @@ def test_recordings_from_a_socket_worker_end_up_with_the_controller(project, tmp
     assert run.counts == (3, 1, 0)
     replayed = project.replay()
     assert (replayed.code, replayed.counts) == (0, (3, 1, 0))
+
+
+def test_no_output_or_message_ends_the_run(project):
+    project.test("""
+        from dataclasses import dataclass
+
+        @dataclass
+        class Loop:
+            steps: list
+
+        class Unprintable:
+            def __repr__(self): raise ValueError
+
+        @pytest.mark.golden([{"input": n} for n in range(3)])
+        def test_it(case):
+            loop = Loop([])
+            loop.steps += [loop, loop]
+            assert Score(True, output=[loop, Unprintable()])
+            assert case.input, "cut emoji \\ud83d"
+    """)
+    assert project.run("-n2").counts == (2, 1, 0)

@@ -135,3 +135,7 @@ def test_a_suite_names_its_own_clusters():
 def test_a_row_with_no_expected_value_cannot_pass(nothing):
     with pytest.raises(ScoreError, match="nothing to compare with"):
         exact_match(nothing, nothing)
+
+
+def test_long_whole_decimals_are_not_rounded():
+    assert not exact_match(Decimal("12345678901234567891"), Decimal("12345678901234567892"))

@@ -264,3 +264,15 @@ def test_a_miss_keeps_as_many_pairs_in_order_as_it_can():
             for j in range(7):
                 longest[j + 1] = max(above[j + 1], longest[j], above[j] + (mask >> j & 1))
         assert len(closest_pairs(fits, [1] * len(fits), 7)) == longest[-1], seed
+
+
+@pytest.mark.parametrize(
+    "logged",
+    [
+        {"type": "tool", "name": "issue_refund", "arguments": {"id": 1}},
+        {"role": "assistant", "name": "issue_refund", "arguments": {"id": 1}},
+        {"role": "assistant", "toolCalls": [{"toolName": "issue_refund", "args": {"id": 1}}]},
+    ],
+)
+def test_a_forbidden_call_is_seen_in_an_applications_own_log(logged):
+    assert not trajectory([logged], [], mode="subsequence", forbidden=["issue_refund"])

@@ -11,7 +11,7 @@ from ...errors import ScoreError
 from ...plain import plain
 from ..equality import ABSENT, Field, equal, shown
 
-NAME_KEYS = ("name", "tool_name", "function")
+NAME_KEYS = ("name", "tool_name", "toolName", "function")
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "kwargs")
 HARMLESS_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, "id", "call_id", "type"}
 OTHER_ROLES = ("user", "tool", "function", "system", "developer")
@@ -108,12 +108,17 @@ def _inside(item: Any) -> list[Call] | None:
     """The calls in a message or a part of one, or None if it is neither."""
     role = plain(_get(item, "role"))
     kind = str(plain(_get(item, "type") or _get(item, "part_kind") or ""))
+    named = _call(item)
+    if named and named.arguments is not None and "approval" not in kind:
+        return [named]  # whatever else it says of itself, or a forbidden call would go unseen
     if role in OTHER_ROLES or RESULT_TYPE.fullmatch(kind):
         return []  # a tool's result has a name too, but is no call
-    if listed := _get(item, "tool_calls"):  # LangChain repeats these as content blocks
+    if listed := _get(item, "tool_calls") or _get(item, "toolCalls"):  # LangChain repeats these
         return list(_calls(listed))
-    is_message = role or kind == "ai" or listed is not None  # whose name is the speaker's
-    if call := _wrapped_call(item) or (None if is_message else _call(item)):
+    is_message = (
+        role or kind == "ai" or _get(item, "tool_calls") is not None
+    )  # whose name is the speaker's
+    if call := _wrapped_call(item) or (None if is_message else named):
         return [call]
     if kind.endswith("_call"):  # a provider's own tool, as in web_search_call
         return [Call(kind.removesuffix("_call"))]
