@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...results.rows import fails_the_run, newly_broken, rows_by_suite
-from ..formatting import cost_text, money, number_text, percent, seconds_text
+from ..formatting import cost_text, money, number_text, seconds_text
 
 if TYPE_CHECKING:
     from ...results.record import CaseResult, RunRecord, ScoreRecord, Span
@@ -143,8 +143,11 @@ def _score(score: ScoreRecord, limit: Limit, rubrics: dict[str, int]) -> dict[st
     if "alignment" in score:
         shown["alignment"] = shorten(score["alignment"], limit)
     if forecast := score.get("forecast"):
-        ranked = sorted(forecast["probabilities"].items(), key=lambda option: -option[1])
-        options = [[name, round(chance, 3), percent(chance)] for name, chance in ranked[:10]]
+        chances = forecast["probabilities"]
+        if chances.keys() == {"true"}:
+            chances = chances | {"false": 1 - chances["true"]}
+        ranked = sorted(chances.items(), key=lambda option: -option[1])
+        options = [[name, round(chance, 3), f"{chance:.1%}"] for name, chance in ranked[:10]]
         shown["forecast"] = {
             "name": forecast["name"],
             "truth": forecast["truth"],
