@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds the open models that cassettes/ was recorded from, in a running Ollama (0.24).
-# Needs python3 and about 45 GB of disk. Usage: models/create.sh [WORK_FOLDER]
+# Needs python3 and about 45 GB of free disk while it runs. Usage: models/create.sh [WORK_FOLDER]
 set -eu
 
 templates=$(cd "$(dirname "$0")" && pwd)
@@ -35,6 +35,7 @@ create() {
     fi
     { echo "FROM \"$weights\""; cat "$templates/$family.Modelfile"; } >Modelfile
     ollama create "$name" --quantize q8_0 --file Modelfile
+    rm -rf "./$family" "./$family.gguf"
 }
 
 create granite3.3:2b ibm-granite/granite-3.3-2b-instruct granite gguf
