@@ -82,6 +82,11 @@ def read_run(row: Row, asked: Row, calls: list[Step]) -> AgentRun:
 def read_step(row: Row, transfers: Mapping[str, Transfer]) -> Step:
     """Only a successful get_transfer's arguments are measured. Others may well be broken."""
     tool, status = label(row, "tool"), label(row, "result")
+    if tool == "get_transfer" and status not in (OK, "not_found", "error"):
+        raise DatasetError(
+            f"{row.where}: `result` is {row['result']!r}, so it is unclear whether the transfer "
+            "was read. Write ok, not_found or error."
+        )
     if (tool, status) != ("get_transfer", OK):
         return Step(tool, {}, status)
     try:

@@ -2,6 +2,7 @@
 
 from pytest_supportbot_evals import LLM, Decision, choice, noul, score
 
+from ..prompting import Json
 from ..tracing import tracer
 
 QUESTIONS = {
@@ -29,7 +30,7 @@ QUESTIONS = {
     ),
 }
 
-EXAMPLES = [
+EXAMPLES: list[tuple[Json, Json]] = [
     ({"ticket": "你们多收了我的钱。"}, {"category": "billing", "urgency": 1}),
     ({"ticket": "Can you add emoji?"}, {"category": "feature", "urgency": 0}),
     ({"ticket": "It is down for all our teams."}, {"urgency": 2}),

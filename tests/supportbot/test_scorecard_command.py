@@ -90,6 +90,7 @@ def test_wrong_runs_are_listed_as_plain_text(scorecard):
         ("3,R1,new", "2,R1,new", "runs.csv, line 4: '2' is also on line 3"),
         ("3,reply", "9,reply", "steps.csv, line 5: '9' is not in runs.csv"),
         ("{broken,not_found", "{broken,ok", "steps.csv, line 6: `arguments` must be JSON"),
+        ("{broken,not_found", "{},success", "steps.csv, line 6: `result` is 'success'"),
         ("100,1.5", "100,soon", "runs.csv, line 4: `seconds`"),
         ("100,1.5", "100,-1", "runs.csv, line 4: `seconds` is negative"),
         (",answer\n", ",\n", "requests.csv, line 2: `expected_action` is empty"),
