@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pytest
@@ -139,6 +140,20 @@ def read_settings(config: pytest.Config) -> Settings:
         if option.metavar in ("FILE", "DIR"):
             values[name] = folder / type(folder)(value).expanduser()
     return Settings(**values, **{name: config.getini(f"eval_{name}") for name in INI_LISTS})
+
+
+def refuse_moved_root(config: pytest.Config) -> None:
+    """pytest picks its root dir before it knows that a word is an option's value, not a test."""
+    here, args = config.invocation_params.dir, config.invocation_params.args
+    if config.rootpath == here or not (here / "cassettes").is_dir() or config.option.rootdir:
+        return
+    for option, value in pairwise(map(str, args)):
+        takes_file = option in ("--eval-json", "--eval-markdown", "--html")
+        if takes_file and (here / value).exists() and not (config.rootpath / "cassettes").is_dir():
+            raise pytest.UsageError(
+                f"pytest took {value} for a test path, and so looks for settings and cassettes in "
+                f"{config.rootpath}. Write {option}={value}, with an equals sign."
+            )
 
 
 def rerun_options(config: pytest.Config) -> list[str]:

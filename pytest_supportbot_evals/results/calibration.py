@@ -68,13 +68,16 @@ def calibration(cases: list[CaseResult]) -> Calibration | None:
 
 
 def calibration_tables(suites: Iterable[list[CaseResult]]) -> Tables:
-    """For each jury and prompt, its largest calibration, with repeats counted as one row."""
+    """For each jury or juror and prompt, its largest calibration. Repeats count as one row."""
     tables: Tables = {}
     for cases in suites:
         by_prompt: defaultdict[Prompt, list[Graded]] = defaultdict(list)
         for row, found in agreements_of(cases):
             if "judgement" in found:
-                by_prompt[prompt_of(found["judgement"])].append(_graded(row, found))
+                jury, digest = prompt = prompt_of(found["judgement"])
+                by_prompt[prompt].append(_graded(row, found))
+                for juror in set(jury) if len(jury) > 1 else ():
+                    by_prompt[(juror,), digest].append(_graded(row, found, juror))
         for prompt, graded in by_prompt.items():
             table = _table_by_rows(graded)
             if prompt not in tables or sum(table) > sum(tables[prompt][1]):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..errors import EvalError
+from ..options import refuse_moved_root
 from ..plugin import SETTINGS, TRIAL
 from ..recording.hooks import installed_hooks
 from ..recording.hooks.patching import Patches
@@ -46,6 +47,7 @@ def runner_for(config: pytest.Config) -> Runner:
 
 class Runner:
     def __init__(self, config: pytest.Config) -> None:
+        refuse_moved_root(config)
         self.config, self.settings = config, config.stash[SETTINGS]
         self.worker: dict[str, Any] | None = getattr(config, "workerinput", None)
         self.budget = Budget(share_of(self.settings.budget, self.worker))

@@ -169,3 +169,13 @@ def test_two_cases_that_would_share_a_name_are_refused(project):
     run = project.run()
     assert run.code == 4
     assert "both named test_evals.py::test_it[a-b-c]" in run.out
+
+
+def test_an_output_file_that_pytest_takes_for_a_test_path_is_explained(project, tmp_path_factory):
+    project.chat_suite(rows(1))
+    project.record()
+    elsewhere = tmp_path_factory.mktemp("out") / "pr.md"
+    assert project.replay("--eval-markdown", str(elsewhere)).code == 0
+    run = project.record("--eval-markdown", str(elsewhere))
+    assert run.code == 4
+    assert "with an equals sign" in run.out

@@ -139,6 +139,10 @@ def test_calibration_hears_every_juror_and_corrects_the_judged_rate(project, ser
         @pytest.mark.golden([{"input": a} for a in ["good"] * 6 + ["bad"] * 4], min_pass_rate=0)
         async def test_answers(case, judge):
             assert await judge.acall(case.input, RUBRIC)
+
+        @pytest.mark.golden([{"input": a} for a in ["good"] * 7 + ["bad"] * 3], min_pass_rate=0)
+        def test_one_juror(case, judge):
+            assert Judge(["a"], judge.tape)(case.input, RUBRIC)
     """)
     server.respond = lambda r: PASS if "good" in r.prompt or r.json["model"] == "lax" else FAIL
     run = project.live("--eval-judge=a,b,lax")
@@ -146,3 +150,4 @@ def test_calibration_hears_every_juror_and_corrects_the_judged_rate(project, ser
     assert [calibration[key] for key in ("tpr", "tnr", "kappa")] == pytest.approx([0.9, 0.8, 0.7])
     assert [(juror["cases"], juror["tnr"]) for juror in calibration["jurors"]][2] == (20, 0)
     assert "judged 6/10 60.0%; corrected for the judge 57.1%" in run.out
+    assert "judged 7/10 70.0%; corrected for the judge 71.4%" in run.out
