@@ -30,13 +30,18 @@ def portable_name(text: str) -> str:
 
 def write_atomically(path: Path, text: str) -> None:
     """Readers, and a run that is killed, see the old file or the new one and never a part."""
-    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.tmp")
+    # A lone surrogate becomes its \u escape, which JSON reads back.
+    content = text.encode("utf-8", "backslashreplace")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_char_device() or path.is_fifo():  # such as /dev/null, which must stay what it is
+            path.write_bytes(content)
+            return
+        target = path.resolve() if path.is_symlink() else path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.parent / f".{os.getpid()}-{threading.get_ident()}.tmp"
         try:
-            # A lone surrogate becomes its \u escape, which JSON reads back.
-            draft.write_bytes(text.encode("utf-8", "backslashreplace"))
-            draft.replace(path)
+            draft.write_bytes(content)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as problem:

@@ -54,6 +54,8 @@ def print_scoreboard(terminal: Any, record: RunRecord) -> None:
         for line in comparison_lines(record):
             say(line)
     say("")
+    if record["shard"]:
+        say("This is one shard: floors and the paired gate are left to `supportbot-evals merge`.")
     for note in record["notes"]:
         say(note, yellow=True)
     for problem in record["gate"]["problems"]:

@@ -25,8 +25,6 @@ def run_notes(config: pytest.Config, cases: list[CaseResult], unpriced_calls: in
             f"The budget cannot hold: the price of {counted(unpriced_calls, 'call')} is unknown, "
             "and was not counted. Set eval_prices for the model."
         )
-    if settings.shard:
-        yield "This is one shard: floors and the paired gate are left to `supportbot-evals merge`."
     for suite, model in dict.fromkeys(self_judged(cases)):
         yield f"{suite}: the judge {model} is also the model under test, and may favour itself."
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import gc
-import inspect
 import json
 from collections.abc import Generator
 from contextlib import ExitStack
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
@@ -25,14 +23,11 @@ from .fixture_tapes import FixtureTapes
 from .held_output import route_logs, route_streams
 from .import_tape import IMPORTS_CASSETTE, import_scope
 from .item_reports import amend_report, concluded
-from .pool import Pool, why_serial
 from .result import case_result
+from .scheduler import Scheduler
 from .scrubbing import Scrubber
-from .suite import Suite, row_of
+from .suite import row_of
 from .trial import Trial
-
-if TYPE_CHECKING:
-    from .event_loop import EventLoop
 
 SECONDS_TO_FINISH_AFTER_CTRL_C = 2
 
@@ -56,12 +51,12 @@ class Runner:
         self.scrubber = Scrubber(self.recorder.redactor)
         self.keys = StandInKeys(self.settings.keys)
         self.patches = Patches()
-        self.pool: Pool | None = None
-        self.pooled: set[Suite] = set()
+        self.scheduler = Scheduler(self.budget)
         self.imports = import_scope(self.recorder, config)
         self.recorder.redactor.learn(STAND_IN)
         self.cleanup = ExitStack()
         self.cleanup.enter_context(installed_hooks())
+        self.cleanup.callback(self.scheduler.close)
         # Items live until the run ends, so frequent collections would scan them for nothing.
         self.cleanup.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(50_000, 10, 10)
@@ -96,39 +91,16 @@ class Runner:
             route_logs(self.patches, self.recorder.redactor)
             route_streams(self.patches, self.recorder.redactor)
             gc.freeze()
-            if self.settings.concurrency > 1:
-                self.plan_concurrency(session)
+            notes = self.scheduler.plan(session, self.collection.selected, self.new_trial)
+            self.collection.plan["notes"] += notes
         if self.worker:
             self.worker["eval_plan_channel"].send(json.dumps(self.collection.plan))
-
-    def plan_concurrency(self, session: pytest.Session) -> None:
-        notes = self.collection.plan["notes"]
-        if self.worker:
-            notes.append(
-                "Each xdist worker runs one row at a time, whatever --eval-concurrency is."
-            )
-        elif not (self.config.getoption("usepdb", False) or self.config.getoption("trace", False)):
-            self.pool = Pool(self.settings.concurrency, session, self.new_trial)
-            item: Any
-            for suite, item in self.collection.selected.items():
-                if why := why_serial(suite, item.obj, item.callspec.params):
-                    notes.append(f"{suite.name} runs serially: {why}.")
-                else:
-                    self.pooled.add(suite)
-
-    @cached_property
-    def loop(self) -> EventLoop:
-        from .event_loop import EventLoop
-
-        loop = EventLoop()
-        self.cleanup.callback(loop.close)
-        return loop
 
     def new_trial(self, item: Any) -> Trial:
         row = row_of(item)
         assert row is not None
         trial = Trial(item, row, self.collection.plan["rows"][item.nodeid], self.recorder)
-        trial.pooled = row.suite in self.pooled
+        trial.pooled = row.suite in self.scheduler.pooled
         return trial
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -171,27 +143,17 @@ class Runner:
         __tracebackhide__ = True
         if not (trial := pyfuncitem.stash.get(TRIAL, None)):
             return None
-        if self.pool and trial.pooled:
-            loop = self.loop if inspect.iscoroutinefunction(trial.function) else None
-            if not trial.job:
-                route_streams(self.patches, self.recorder.redactor)
-                if loop:
-                    loop.start()
-            self.pool.run(trial, loop)
-            return True
-        is_async = inspect.iscoroutinefunction(pyfuncitem.obj)  # not if pytest-asyncio has it
-        if is_async and "anyio_backend" in trial.suite.fixtures:
-            return None
-        trial.run_body(pyfuncitem.obj, pyfuncitem.funcargs, is_async and self.loop.run_here)
-        return True
+        if trial.pooled and not trial.job:
+            route_streams(self.patches, self.recorder.redactor)  # those of the call phase
+        return self.scheduler.run(trial) or None
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: Any) -> Generator[None]:
         __tracebackhide__ = True
         if not (trial := item.stash.get(TRIAL, None)):
             return (yield)
-        if self.pool and nextitem is None:
-            self.wind_down()  # first, as the rows in flight still need their fixtures
+        if nextitem is None:
+            self.scheduler.wind_down()  # first, as the rows in flight still need their fixtures
         return (yield from trial.in_scope())
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -228,23 +190,13 @@ class Runner:
         try:
             return (yield)
         finally:
-            if not self.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
+            if not self.scheduler.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
                 self.cleanup.pop_all()  # the hooks stay, to block what those rows try next
 
             # pytest collects garbage several times as it ends. Once is enough for what rows left.
             gc.collect()
             gc.freeze()
 
-    def wind_down(self, seconds: float | None = None) -> bool:
-        """Let rows that ran ahead finish the call that they are in, and start no other."""
-        if not (self.pool and self.pool.undelivered):
-            return True
-        self.budget.halted = True
-        self.budget.halted = not self.pool.drain(seconds)
-        return not self.budget.halted
-
     def pytest_unconfigure(self) -> None:
-        if self.pool:
-            self.pool.close()
         self.keys.unset()
         self.cleanup.close()
