@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
-from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
 
 from ..limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
 from ..recording.addresses import is_loopback
@@ -24,7 +24,7 @@ from .failures import Failure, Health, http_failure
 from .formats import Json, NoAnswer, billed, read_reply, section
 from .routes import Route
 
-BACKOFF = wait_exponential_jitter(0.25, max=20, jitter=0.25)
+BACKOFF = wait_exponential(multiplier=0.25, max=20) + wait_random(0, 0.25)
 
 # One client for each call in flight: a shared pool rescans all its connections on every request.
 idle_clients: dict[bool, list[httpx.Client]] = {True: [], False: []}

@@ -179,3 +179,16 @@ def test_an_output_file_that_pytest_takes_for_a_test_path_is_explained(project, 
     run = project.record("--eval-markdown", str(elsewhere))
     assert run.code == 4
     assert "with an equals sign" in run.out
+
+
+def test_a_project_that_makes_warnings_errors_can_use_everything(project):
+    project.rows(rows(3, 1))
+    project.test("""
+        @pytest.mark.golden("rows.jsonl", baseline=True, judges=["j"])
+        async def test_it(case, llm, judge):
+            assert await judge.acall('<<{"verdict": "pass"}>> [[flaky=1]]', "Is fine.")
+            assert exact_match((await llm.achat(case.input)).text, case.expected)
+    """)
+    options = ["-W", "error", "--strict-markers", "--html=report.html", "--eval-markdown=pr.md"]
+    assert project.record(*options, "--snapshot-update", "--eval-concurrency=2").code == 0
+    assert project.replay(*options, "-n2").code == 0

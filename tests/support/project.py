@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -65,6 +66,8 @@ class Project:
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(dedent(text), encoding="utf-8")
+        # Bytecode is trusted by the source's size and second, which a quick edit leaves the same.
+        shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
         return path
 
     def ini(self, text=""):
