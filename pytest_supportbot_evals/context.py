@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
@@ -56,3 +58,12 @@ def current() -> Scope | None:
 def nearest_scope() -> Scope | None:
     """Whose rules a call is under, even if it is made after its row has ended or serves several."""
     return current() or next(iter(list(open_scopes)), None) or inherited.get()
+
+
+@contextmanager
+def let_through() -> Iterator[None]:
+    token = unhooked.set(True)
+    try:
+        yield
+    finally:
+        unhooked.reset(token)

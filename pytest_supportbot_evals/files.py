@@ -6,6 +6,7 @@ import json
 import os
 import re
 import threading
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,9 @@ def damaged(path: Path | str, kind: str, cause: str, repair: str) -> StoredFileE
     return StoredFileError(f"The {kind} {path} {cause}. {repair}", reason=f"damaged {kind}")
 
 
-def read_versioned(path: Path | str, kind: str, version: int, repair: str) -> dict[str, Any]:
+def read_versioned(
+    path: Path | str, kind: str, version: int, repair: Callable[[], str]
+) -> dict[str, Any]:
     """Read a JSON file with a `format` number. A missing file raises `FileNotFoundError`."""
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - replay opens one file a row
         raw = file.read()
@@ -65,10 +68,10 @@ def read_versioned(path: Path | str, kind: str, version: int, repair: str) -> di
     except (ValueError, RecursionError) as problem:
         conflicted = CONFLICT_MARKER.search(raw)
         cause = "has an unresolved merge conflict" if conflicted else f"is damaged ({problem})"
-        raise damaged(path, kind, cause, repair) from None
+        raise damaged(path, kind, cause, repair()) from None
     found = content.get("format") if isinstance(content, dict) else None
     if type(found) is not int or found < 1:
-        raise damaged(path, kind, f"is damaged or is not a {kind} (no format number)", repair)
+        raise damaged(path, kind, f"is damaged or is not a {kind} (no format number)", repair())
     if found > version:
         raise StoredFileError(
             f"The {kind} {path} has format {found}, which is newer than this release reads "

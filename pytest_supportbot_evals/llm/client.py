@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..context import current, unhooked
+from ..context import current, let_through
 from ..errors import EvalError, ModelError
 from ..plain import plain
 from ..recording import credentials
@@ -125,21 +125,19 @@ class LLM:
         from .transport import Sender
 
         tape, budget = self.tape, self.tape.recorder.budget
-        token = unhooked.set(True)
         try:
             route = route_for(self.model, tape.settings.base_url)
             tape.recorder.redactor.learn(route.key())
             health = tape.recorder.health(self.model)
             sender = Sender(route, tape.settings, health, tape.permit_spending, budget.spend)
-            body = sender.send(api, request, optional)
+            with let_through():
+                reply = sender.send(api, request, optional)
         except ModelError as problem:
             call.fail(problem)
         else:
             seconds = time.monotonic() - sender.attempt_started
             listed = (route.model, route.priced_as) if route.priced_as else None
-            call.finish(body, read_reply(api, body), seconds=seconds, listed_as=listed)
-        finally:
-            unhooked.reset(token)
+            call.finish(reply.body, reply, seconds=seconds, listed_as=listed)
 
 
 def chat_request(messages: Messages, params: Mapping[str, Any]) -> Json:

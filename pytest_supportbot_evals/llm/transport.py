@@ -22,6 +22,7 @@ from ..recording.addresses import is_loopback
 from ..settings import Settings
 from .failures import Failure, Health, http_failure
 from .formats import Json, NoAnswer, billed, read_reply, section
+from .reply import Reply
 from .routes import Route
 
 BACKOFF = wait_exponential(multiplier=0.25, max=20) + wait_random(0, 0.25)
@@ -46,8 +47,8 @@ class Sender:
         self.before_attempt, self.wasted = before_attempt, wasted
         self.started = self.attempt_started = time.monotonic()
 
-    def send(self, api: str, request: Json, optional: Collection[str] = ()) -> Json:
-        """Return the reply's body. A parameter in `optional` is dropped if it is refused."""
+    def send(self, api: str, request: Json, optional: Collection[str] = ()) -> Reply:
+        """A parameter in `optional` is dropped if it is refused."""
         payload = {**request, "model": self.route.model}
         if self.route.provider == "OpenAI" and "max_tokens" in payload:
             payload["max_completion_tokens"] = payload.pop("max_tokens")
@@ -64,13 +65,13 @@ class Sender:
         )
         try:
             with self.health.calling():
-                body: Json = retrying(self.attempt, api, payload)
+                reply: Reply = retrying(self.attempt, api, payload)
         except Failure as failure:
             if failure.parameter in optional and failure.parameter in request:
                 kept = {key: value for key, value in request.items() if key != failure.parameter}
                 return self.send(api, kept, optional)
             raise self.health.gave_up(failure, self.route, self.started, time.monotonic()) from None
-        return body
+        return reply
 
     def seconds_left(self) -> float:
         return self.started + self.settings.timeout - time.monotonic()
@@ -82,7 +83,7 @@ class Sender:
             or not self.health.worth_retrying
         )
 
-    def attempt(self, api: str, payload: Json) -> Json:
+    def attempt(self, api: str, payload: Json) -> Reply:
         self.before_attempt()
         self.attempt_started = time.monotonic()
         response, raw = self.post(self.route.url(api), json.dumps(payload).encode())
@@ -94,7 +95,7 @@ class Sender:
             error = (body.get("error") or body.get("detail")) if isinstance(body, dict) else None
             raise http_failure(response.status_code, error or body, response.headers, self.route)
         try:
-            require_answer(api, body)
+            return require_answer(api, body)
         except (NoAnswer, Failure) as problem:
             self.wasted(billed(body) or 0)
             if isinstance(problem, Failure):
@@ -102,7 +103,6 @@ class Sender:
             if problem.error:
                 raise http_failure(200, problem.error, response.headers, self.route) from None
             raise Failure("unreadable reply", str(problem), retry=True) from None
-        return dict(body)
 
     def post(self, url: str, content: bytes) -> tuple[httpx.Response, bytes]:
         try:
@@ -144,10 +144,10 @@ class Sender:
         return request
 
 
-def require_answer(api: str, body: Any) -> None:
+def require_answer(api: str, body: Any) -> Reply:
     reply = read_reply(api, body)
     if api != "chat" or reply.text or reply.tool_calls or reply.refused:
-        return
+        return reply
     if reply.finish_reason == "length":
         raise Failure(
             "token limit", "the reply hit the token limit with no text. Raise max_tokens."
@@ -158,6 +158,7 @@ def require_answer(api: str, body: Any) -> None:
         or not reply.usage.output_tokens
     ):
         raise Failure("empty reply", "the reply has no content", retry=True)
+    return reply
 
 
 def pause(state: RetryCallState) -> float:

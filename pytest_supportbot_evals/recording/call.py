@@ -13,6 +13,7 @@ from ..errors import EvalError, ModelError, SetupError
 from ..llm.formats import NoAnswer
 from ..llm.prices import table_cost
 from ..llm.reply import Reply
+from .addresses import is_loopback
 from .cassette import Entry, misshapen
 from .redaction import MASK, Rewrite, map_strings, restore
 
@@ -84,8 +85,6 @@ class Call:
         listed_as: tuple[str, str] | None = None,
     ) -> None:
         """A live call got its answer. `listed_as` is its model and address in the price table."""
-        from .addresses import is_loopback
-
         self.finished, self.response = True, response
         self.seconds = round(time.time() - self.started if seconds is None else seconds, 4)
         if reply:

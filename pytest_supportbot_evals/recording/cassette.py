@@ -31,16 +31,12 @@ class Cassette:
     def read(cls, path: Path | str, repair: Callable[[], str]) -> Cassette:
         """A file that is not there is an empty cassette."""
         try:
-            content = read_versioned(path, "cassette", FORMAT, "")
+            content = read_versioned(path, "cassette", FORMAT, repair)
         except FileNotFoundError:
             return cls([])
         except OSError as problem:
             cause = f"cannot be read ({problem.strerror})"
             raise damaged(path, "cassette", cause, repair()) from None
-        except StoredFileError as problem:
-            if problem.reason == "damaged cassette":
-                raise StoredFileError(f"{problem}{repair()}", reason=problem.reason) from None
-            raise
         calls, timing = content.get("calls"), content.get("timing")
         if not (isinstance(calls, list) and all(map(is_entry, calls)) and is_timing(timing or [])):
             raise misshapen(path, repair())

@@ -45,15 +45,6 @@ def tape_for(url: str, headers: Headers) -> Tape | None:
     return tape
 
 
-@contextmanager
-def let_through() -> Iterator[None]:
-    token = unhooked.set(True)
-    try:
-        yield
-    finally:
-        unhooked.reset(token)
-
-
 class Exchange:
     """If `call.live`, an adapter reports the response as it comes; if not, it builds `stored`."""
 

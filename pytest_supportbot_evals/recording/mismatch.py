@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import unified_diff
+from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -62,13 +63,8 @@ def flatten(value: Any, path: str = "") -> Iterator[str]:
             yield f"{path}: {json.dumps(part, ensure_ascii=False)}"
 
 
-def same_start(one: Sequence[str], other: Sequence[str]) -> int:
-    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differences, min(len(one), len(other)))
-
-
 def short_diff(before: list[str], after: list[str]) -> list[str]:
-    same = same_start(before, after)
+    same = len(commonprefix([before, after]))  # noqa: RUF071 - not paths
     window = slice(same, same + 500)  # difflib is quadratic
     lines = list(unified_diff(before[window], after[window], n=0, lineterm=""))[2:]
     removed = [line[1:] for line in lines if line.startswith("-")]
@@ -85,6 +81,7 @@ def around_change(line: str, other: str) -> str:
     path, _, value = line.partition(": ")
     start = 0
     if len(value) > LINE_WIDTH:
-        start = max(0, same_start(value, other.partition(": ")[2]) - 40)
+        same = commonprefix([value, other.partition(": ")[2]])  # noqa: RUF071 - not paths
+        start = max(0, len(same) - 40)
     end = start + LINE_WIDTH
     return f"{path}: {'…' * (start > 0)}{value[start:end]}{'…' * (end < len(value))}"

@@ -49,6 +49,11 @@ class Tape:
         self.cassette: Cassette | None = None
         self.unplayed: dict[str, deque[Entry]] = {}
 
+    @property
+    def own_calls(self) -> list[Call]:
+        """Without those inside a `recorded` function, whose result stands for them."""
+        return [call for call in self.calls if not call.enclosed]
+
     def begin(self, kind: Kind, request: dict[str, Any], *, model: str | None = None) -> Call:
         """Match a request to the cassette. If that fails, the call is live or it is blocked."""
         call = Call(self, kind, request, model)
@@ -145,7 +150,7 @@ class Tape:
 
     def spans(self) -> list[Span]:
         timing = self.cassette.timing if self.cassette and self.mode != "rerecord" else None
-        return self.timeline.spans([call for call in self.calls if not call.enclosed], timing)
+        return self.timeline.spans(self.own_calls, timing)
 
     def missed_before_redaction(self) -> list[str]:
         """Why the row missed when it was recorded, if it is replayed on text with masks in it."""
@@ -159,7 +164,7 @@ class Tape:
             return None
         if self.mode == "rerecord" and not whole and old.calls:
             return None
-        kept = [call for call in self.calls if not call.enclosed and call.finished]
+        kept = [call for call in self.own_calls if call.finished]
         kept = [call for call in kept if not call.error or call.excused or call.ask_again]
         new = Cassette([call.entry() for call in kept])
         if any("redacted" in entry for entry in new.calls):
@@ -185,8 +190,8 @@ def tool_calls() -> list[dict[str, Any]]:
         raise EvalError("tool_calls() reads a row's traffic, so it belongs in a golden test.")
     return [
         {"name": asked.name, "arguments": asked.raw_arguments if broken else asked.arguments}
-        for call in scope.tape.calls
-        if call.reply and call.kind != "judge" and not call.enclosed
+        for call in scope.tape.own_calls
+        if call.reply and call.kind != "judge"
         for asked in call.reply.tool_calls
         for broken in [asked.arguments is None]
     ]

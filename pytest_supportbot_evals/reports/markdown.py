@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Any
 
+from ..plain import as_text
 from ..results.comparison import compare, sides_of
 from ..results.loosening import loosenings
 from ..results.pairing import pairs_across, unpaired
@@ -134,7 +134,7 @@ def _reason(case: CaseResult) -> str:
 def _value(value: Any) -> str:
     if value is None:
         return ""
-    return text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 80)
+    return text(as_text(value), 80)
 
 
 def _scoreboard(record: RunRecord) -> str:

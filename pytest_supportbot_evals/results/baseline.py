@@ -27,7 +27,7 @@ class Baseline:
 
     def read(self) -> None:
         try:
-            content = read_versioned(self.path, "baseline", FORMAT, REPAIR)
+            content = read_versioned(self.path, "baseline", FORMAT, lambda: REPAIR)
             self.runs = {
                 (run["model"], run["variant"], int(run["repeat"])): {
                     row: read_entry(entry) for row, entry in run["rows"].items()
@@ -69,9 +69,9 @@ class Baseline:
             for key, rows in self.runs.items():
                 if key[:2] in whole and not only_new:
                     self.runs[key] = {row: entry for row, entry in rows.items() if row in ids}
-            if changed := self.text() != before:
-                write_atomically(self.path, self.text())
-            return changed
+            if (after := self.text()) != before:
+                write_atomically(self.path, after)
+            return after != before
 
     def accept(self, case: CaseResult, *, only_new: bool) -> None:
         setup, row = (case["model"], case["variant"]), case["id"]

@@ -95,7 +95,9 @@ def compare(a: Side, b: Side) -> Comparison:
     rows = len(changes)
     p_value = two_sided_p_value(list(changes.values()))
     difference, interval = paired_difference(lost, gained, rows) if rows else (None, None)
-    detectable = smallest_detectable_change(rows, alpha=SIGNIFICANCE / 2)
+    detectable = None
+    if p_value > SIGNIFICANCE:
+        detectable = smallest_detectable_change(rows, alpha=SIGNIFICANCE / 2)
     return {
         "suite": b.suite["name"],
         "test": b.suite["test"],
@@ -113,7 +115,7 @@ def compare(a: Side, b: Side) -> Comparison:
         "difference": difference,
         "interval": interval,
         "p_value": p_value,
-        "detectable_change": detectable if p_value > SIGNIFICANCE else None,
+        "detectable_change": detectable,
         "cost_ratio": _cost_ratio(cases_a, cases_b),
         "latency_ratio": _ratio(_median_latency(cases_a), _median_latency(cases_b)),
     }

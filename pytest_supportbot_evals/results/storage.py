@@ -31,7 +31,7 @@ def load_record(path: Path) -> RunRecord:
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
     try:
-        content = read_versioned(path, KIND, FORMAT, REPAIR)
+        content = read_versioned(path, KIND, FORMAT, lambda: REPAIR)
     except OSError as problem:
         raise StoredFileError(
             f"Could not read the {KIND} {path}: {problem.strerror}. "

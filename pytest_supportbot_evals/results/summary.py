@@ -10,6 +10,7 @@ from .calibration import calibration, calibration_tables
 from .judged import judged_rates
 from .predictions import brier_scores, confusions
 from .record import CaseResult, Counts, MetricResult, Rate, SuiteResult, SuiteSpec, Totals, Usage
+from .rows import SuiteKey, newly_broken, suite_key
 from .statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
 
 MAX_TAGS = 200
@@ -18,9 +19,9 @@ MAX_TAGS = 200
 def summarise(specs: list[SuiteSpec], cases: list[CaseResult]) -> tuple[Totals, list[SuiteResult]]:
     """One result for each test, model and variant, in the order of first appearance."""
     spec_of = {spec["test"]: spec for spec in specs}
-    groups: defaultdict[tuple[str, str | None, str | None], list[CaseResult]] = defaultdict(list)
+    groups: defaultdict[SuiteKey, list[CaseResult]] = defaultdict(list)
     for case in cases:
-        groups[case["test"], case["model"], case["variant"]].append(case)
+        groups[suite_key(case)].append(case)
     suites = [_suite(spec_of[test], group) for (test, _, _), group in groups.items()]
     tables = calibration_tables(groups.values())
     for suite, group in zip(suites, groups.values(), strict=True):
@@ -93,7 +94,7 @@ def _suite(spec: SuiteSpec, group: list[CaseResult]) -> SuiteResult:
         "pass_hat_k": pass_hat_k(rows),
         "pass_at_k": pass_at_k(rows),
         "flaky": [row for row in _ids(misses) if row in passes],
-        "broken": _ids(case for case in misses if case["baseline"] == "pass"),
+        "broken": _ids(filter(newly_broken, cases)),
         "fixed": [row for row in accepted if passes[row] == tries[row]],
         "latency_p50": percentile(latencies, 0.5),
         "latency_p90": percentile(latencies, 0.9),

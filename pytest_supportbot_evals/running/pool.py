@@ -72,9 +72,8 @@ class Job:
         return done
 
     def deliver(self) -> None:
-        """Give the item what its row printed, logged and raised."""
+        """Give the item what its finished row printed, logged and raised."""
         __tracebackhide__ = True
-        self.wait()
         held, self.trial.scope.held_output = self.trial.scope.held_output, None
         for write in held or ():
             write()

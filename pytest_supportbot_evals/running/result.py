@@ -35,7 +35,7 @@ def empty_result(identity: dict[str, Any], reason: str, detail: str) -> CaseResu
 def case_result(trial: Trial) -> CaseResult:
     assert trial.grade is not None
     (outcome, findings), sheet, case = trial.grade, trial.sheet, trial.row.case
-    calls = [call for call in trial.tape.calls if not call.enclosed]
+    calls = trial.tape.own_calls
     printed = trial.recorder.redactor.printed
     findings = [f._replace(reason=printed(f.reason), detail=printed(f.detail)) for f in findings]
     first = findings[0] if findings else None

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING
 
-from ..plain import plain
+from ..plain import as_text
 from ..reports.formatting import one_line
 from .grading import reasons_of
 from .result import tags_of
@@ -50,9 +49,11 @@ def failure_text(trial: Trial) -> str:
     lines.append(f"row {trial.row.id}{f' at {place}' if place else ''}")
     if trial.sheet.conversation:
         for index, message in enumerate(trial.sheet.conversation):
-            lines.append(f"  turn {index // 2 + 1} {message['role']}: {shown(message['content'])}")
+            lines.append(
+                f"  turn {index // 2 + 1} {message['role']}: {as_text(message['content'])}"
+            )
     else:
-        lines.append(f"  input: {shown(trial.row.case.input)}")
+        lines.append(f"  input: {as_text(trial.row.case.input)}")
     if outcome == "miss" and (why := objection(trial)):
         lines.append(why)
     return "\n".join(one_line(trial.recorder.redactor.printed(line), 1000) for line in lines)
@@ -63,7 +64,3 @@ def shortened(detail: str) -> list[str]:
     if len(lines) <= MOST_LINES:
         return lines
     return [*lines[:MOST_LINES], f"  and {len(lines) - MOST_LINES} more lines"]
-
-
-def shown(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False)

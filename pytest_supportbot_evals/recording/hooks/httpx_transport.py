@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
-from ..exchange import Exchange, let_through, tape_for
+from ...context import let_through
+from ..exchange import Exchange, tape_for
 from ..tape import Tape
 from .patching import Patches
 

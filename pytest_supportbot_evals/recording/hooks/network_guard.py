@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 
-from ...context import nearest_scope, unhooked
+from ...context import let_through, nearest_scope, unhooked
 from ...errors import EvalError
 from ..addresses import is_loopback
 from .patching import Patches
@@ -56,11 +56,8 @@ def look_up(original: Callable[..., Any], host: Any, port: Any, *args: Any, **kw
 
 def pair(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """On Windows every event loop makes its wake-up pair by connecting to itself."""
-    token = unhooked.set(True)
-    try:
+    with let_through():
         return original(*args, **kwargs)
-    finally:
-        unhooked.reset(token)
 
 
 def is_remote_name(name: str) -> bool:

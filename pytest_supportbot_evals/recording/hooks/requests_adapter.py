@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from http.client import responses
 from typing import Any
 
-from ..exchange import Exchange, let_through, tape_for
+from ...context import let_through
+from ..exchange import Exchange, tape_for
 from .patching import Patches
 
 CHUNK = 2**16

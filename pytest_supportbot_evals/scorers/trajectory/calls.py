@@ -115,9 +115,8 @@ def _inside(item: Any) -> list[Call] | None:
         return []  # a tool's result has a name too, but is no call
     if listed := _get(item, "tool_calls") or _get(item, "toolCalls"):  # LangChain repeats these
         return list(_calls(listed))
-    is_message = (
-        role or kind == "ai" or _get(item, "tool_calls") is not None
-    )  # whose name is the speaker's
+    # A message's name is its speaker's.
+    is_message = role or kind == "ai" or _get(item, "tool_calls") is not None
     if call := _wrapped_call(item) or (None if is_message else named):
         return [call]
     if kind.endswith("_call"):  # a provider's own tool, as in web_search_call
