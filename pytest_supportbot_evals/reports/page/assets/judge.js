@@ -93,9 +93,8 @@ function marking({ suite }) {
   };
   const cards = h("div");
   const redraw = () => {
-    const found = JUDGED.filter(
-      ({ row }) => (!suite || SUITES[row.suite].group === suite) && matches(row, state().q),
-    );
+    const wanted = state();
+    const found = JUDGED.filter(({ row }) => isWanted(row, wanted));
     show(
       cards,
       found.length
@@ -103,7 +102,7 @@ function marking({ suite }) {
         : empty("No row matches."),
     );
   };
-  const groups = unique(JUDGED.map(({ row }) => SUITES[row.suite].group)).map((group) => [group]);
+  const rows = JUDGED.map(({ row }) => row);
   onMark();
   redraw();
   return [
@@ -111,12 +110,7 @@ function marking({ suite }) {
     hint(
       "Your marks download as a calibration dataset. The judge's verdict is folded away, so that it does not sway you.",
     ),
-    h(
-      "div.controls",
-      searchBox(redraw),
-      menu("Suite", "suite", [["", "All"], ...groups], suite),
-      download,
-    ),
+    h("div.controls", searchBox(redraw), suiteMenu(rows, suite), download),
     cards,
   ];
 }

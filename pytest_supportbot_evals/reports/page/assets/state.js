@@ -43,6 +43,9 @@ function matches(row, query) {
   return row.text.includes(query.trim().toLowerCase());
 }
 
+const isWanted = (row, { suite, q }) =>
+  (!suite || SUITES[row.suite].group === suite) && matches(row, q);
+
 /** A labelled menu of [value, text] options that sets one part of the address. */
 function menu(label, name, options, chosen, alsoSets = {}) {
   const onchange = ({ target }) => go({ ...alsoSets, [name]: target.value });
@@ -50,6 +53,11 @@ function menu(label, name, options, chosen, alsoSets = {}) {
     h("option", { value, selected: value === (chosen ?? "") }, text ?? value),
   );
   return h("label", h("span", label), h("select", { name, onchange }, drawn));
+}
+
+function suiteMenu(rows, chosen, alsoSets) {
+  const groups = unique(rows.map((row) => SUITES[row.suite].group)).map((group) => [group]);
+  return menu("Suite", "suite", [["", "All"], ...groups], chosen, alsoSets);
 }
 
 /** Typing redraws the results alone, and leaves no trail in the browser's history. */

@@ -43,8 +43,9 @@ function traceView({ suite, trace, in: label, try: repeat }) {
   const results = h("div");
 
   function redraw() {
+    const wanted = state();
     const found = traced
-      .filter((row) => (!suite || SUITES[row.suite].group === suite) && matches(row, state().q))
+      .filter((row) => isWanted(row, wanted))
       .sort((a, b) => b.spans.length - a.spans.length); // the fullest trace first
     const linked = findRow(label, trace, repeat);
     const chosen = linked?.spans ? linked : found[0];
@@ -72,17 +73,12 @@ function traceView({ suite, trace, in: label, try: repeat }) {
   }
 
   redraw();
-  const groups = unique(traced.map((row) => SUITES[row.suite].group)).map((group) => [group]);
   return [
     h("h2", "Trace"),
     hint(
       "A span's tokens and cost include those inside it. A replay shows the recorded durations.",
     ),
-    h(
-      "div.controls",
-      searchBox(redraw),
-      menu("Suite", "suite", [["", "All"], ...groups], suite, { trace: null }),
-    ),
+    h("div.controls", searchBox(redraw), suiteMenu(traced, suite, { trace: null })),
     results,
   ];
 }
