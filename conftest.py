@@ -1,7 +1,5 @@
 """Fixtures that the tests share. The suites in evals/ need none, and neither will yours."""
 
-import threading
-
 import pytest
 
 
@@ -11,9 +9,7 @@ def server():
     from tests.support.server import Server
 
     with Server() as running:
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
-        running.shutdown()
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -89,7 +88,6 @@ def figures(new_project: Callable[[], Project], server: Server) -> Iterator[Figu
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, Server() as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
 
         def new_project() -> Project:
             server.requests.clear()

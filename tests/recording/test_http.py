@@ -139,14 +139,12 @@ def test_only_the_service_that_is_not_declared_live_is_recorded(tmp_path, server
     server.respond = lambda request: {"from": "recorded"}
     with Server() as database:
         database.respond = lambda request: {"from": "database"}
-        threading.Thread(target=database.serve_forever, args=(0.01,), daemon=True).start()
 
         def ask_both():
             urllib.request.urlopen(database.origin).close()
             return [httpx.get(service.origin).json()["from"] for service in (server, database)]
 
         twice(ask_both, passthrough=[f"localhost:{database.server_port}"])
-        database.shutdown()
     assert len(database.requests) == 4
     assert "database" not in (tmp_path / "row.json").read_text()
 

@@ -1,5 +1,4 @@
 import shutil
-import threading
 
 import pytest
 
@@ -12,11 +11,9 @@ from tests.support.server import Server
 def showcase(tmp_path_factory):
     """A project that was recorded, and then replayed into report.html and run.json."""
     with Server() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         project = Project(tmp_path_factory.mktemp("showcase"), server)
         write_showcase(project)
         project.record()
-        server.shutdown()
     assert project.replay("--html=report.html").counts == (26, 8, 0)
     return project
 

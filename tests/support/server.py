@@ -98,6 +98,14 @@ class Server(ThreadingHTTPServer):
         self.lock = threading.Lock()
         self.respond = self.echo
 
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.shutdown()
+        self.server_close()
+
     def echo(self, request):
         prompt = request.prompt
         orders = dict(re.findall(r"\[\[(\w+)=?(.*?)\]\]", prompt))
