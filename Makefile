@@ -10,6 +10,7 @@ test: .venv/installed-dev  ## Lint, type-check, replay the demo and run the test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/pytest -q
 	$(BIN)/pytest -q -rs -n auto --maxprocesses=4 tests
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from pytest_supportbot_evals.files import write_atomically
+from pytest_supportbot_evals.core.files import write_atomically
 from pytest_supportbot_evals.reports.page import render_page
 from tests.support.records import case, record
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_supportbot_evals.options import INI_LISTS, OPTIONS, flag
+from pytest_supportbot_evals.plugin.options import INI_LISTS, OPTIONS, flag
 from tests.support.server import completion
 
 ROOT = Path(__file__).parent.parent

@@ -9,7 +9,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .grid import HEADER_SEARCH, Header, Line, filled, find_header, table_rows, without_blanks
+from .grid import (
+    HEADER_SEARCH,
+    Header,
+    NumberedCells,
+    filled,
+    find_header,
+    table_rows,
+    without_blanks,
+)
 from .rows import MAX_BYTES, BadData, RawRow, Wanted, collected
 
 DELIMITERS = ",;\t|"
@@ -38,7 +46,9 @@ def delimited_rows(text: str, wanted: Wanted) -> list[RawRow]:
         csv.field_size_limit(previous_limit)
 
 
-def _unambiguous(lines: Iterator[Line], header: Header, style: dict[str, Any]) -> Iterator[Line]:
+def _unambiguous(
+    lines: Iterator[NumberedCells], header: Header, style: dict[str, Any]
+) -> Iterator[NumberedCells]:
     """Refuses the lines that parse, but probably not as they were meant."""
     named = max((index for index, cell in enumerate(header.cells) if cell.strip()), default=0) + 1
     for line, cells in lines:
@@ -71,7 +81,7 @@ def _layout(text: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
     start = text[:SEARCHED_CHARACTERS]
 
     def header_with(**style: Any) -> Header:
-        top: list[Line] = []
+        top: list[NumberedCells] = []
         with suppress(BrokenQuotes):
             top.extend(islice(_lines(start, **style), HEADER_SEARCH))
         return find_header(top, wanted)
@@ -91,8 +101,8 @@ def _layout(text: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
     return header_with(**style), style
 
 
-def _lines(text: str, **style: Any) -> Iterator[Line]:
-    def numbered() -> Iterator[Line]:
+def _lines(text: str, **style: Any) -> Iterator[NumberedCells]:
+    def numbered() -> Iterator[NumberedCells]:
         reader = csv.reader((match[0] for match in TEXT_LINE.finditer(text)), **style)
         line = 1
         try:

@@ -19,7 +19,7 @@ from .rows import (
 
 HEADER_SEARCH = 50  # lines that are not blank
 
-Line = tuple[int, list[str]]
+NumberedCells = tuple[int, list[str]]
 
 
 class Header(NamedTuple):
@@ -41,11 +41,11 @@ def filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
-def without_blanks(lines: Iterable[Line]) -> Iterator[Line]:
+def without_blanks(lines: Iterable[NumberedCells]) -> Iterator[NumberedCells]:
     return (line for line in lines if "".join(line[1]).strip())
 
 
-def find_header(top: Sequence[Line], wanted: Wanted) -> Header:
+def find_header(top: Sequence[NumberedCells], wanted: Wanted) -> Header:
     widths = Counter(len(cells) for _, cells in top)
     known = {*wanted.required, *wanted.usual}
     best = Header(False, 0, 0, 0, 0, [])
@@ -58,7 +58,7 @@ def find_header(top: Sequence[Line], wanted: Wanted) -> Header:
     return best
 
 
-def table_rows(lines: Iterable[Line], header: Header, wanted: Wanted) -> Iterator[RawRow]:
+def table_rows(lines: Iterable[NumberedCells], header: Header, wanted: Wanted) -> Iterator[RawRow]:
     """Columns with no name, such as an index or notes in the margin, are left out."""
     if not header.cells:
         return

@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ..files import digest
-from ..plain import plain
+from ..core.files import digest
+from ..core.plain import plain
 from .case import Case
 from .cells import is_absent, read_cell, read_id, read_tags
 from .formats import JSON, TABLES, YAML, is_table, line_unit, read_rows

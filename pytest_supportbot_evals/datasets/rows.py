@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..errors import DatasetError
-from ..plain import MAX_DEPTH
+from ..core.errors import DatasetError
+from ..core.plain import MAX_DEPTH
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_ROWS = 250_000

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from ..errors import DatasetError
+from ..core.errors import DatasetError
 from .formats import TABLES, line_unit, read_rows
 from .numbers import decimal_mark, read_number
 from .rows import BadData, Wanted, column_key, shortened
 
 
-class Row(dict[str, str]):
+class TableRow(dict[str, str]):
     """Text cells without outer spaces, by lower-case column name with underscores."""
 
     line: int
@@ -34,7 +34,7 @@ class Row(dict[str, str]):
             ) from None
 
 
-def read_table(path: Path, required: Sequence[str]) -> list[Row]:
+def read_table(path: Path, required: Sequence[str]) -> list[TableRow]:
     """Read a CSV, TSV or xlsx file whose header has at least the `required` columns."""
     unit = line_unit(path)
     try:
@@ -43,10 +43,10 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
             raise BadData("it has no rows. Export it again.")
     except BadData as problem:
         raise problem.within(str(path), unit) from None
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     mark = cache(lambda: decimal_mark(cell for row in rows for cell in row.values()))
     for line, cells in raw_rows:
-        row = Row((key, cell.strip()) for key, cell in cells.items())
+        row = TableRow((key, cell.strip()) for key, cell in cells.items())
         row.line, row.where, row.decimal_mark = line, f"{path}, {unit} {line}", mark
         rows.append(row)
     return rows

@@ -15,7 +15,7 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
-from .grid import HEADER_SEARCH, Line, find_header, table_rows, without_blanks
+from .grid import HEADER_SEARCH, NumberedCells, find_header, table_rows, without_blanks
 from .rows import (
     BYTES_PER_VALUE,
     MAX_ROWS,
@@ -88,10 +88,10 @@ class _Workbook:
         lines = ((n, cells[:width] + [""] * (width - len(cells))) for n, cells in self.lines(title))
         return collected(table_rows(without_blanks(lines), header, wanted))
 
-    def lines(self, title: str) -> Iterator[Line]:
+    def lines(self, title: str) -> Iterator[NumberedCells]:
         return without_blanks(self.all_lines(title))
 
-    def all_lines(self, title: str) -> Iterator[Line]:
+    def all_lines(self, title: str) -> Iterator[NumberedCells]:
         size = ExpandedSize()
         results: Iterator[tuple[int, Any]] | None = None  # a second reading, only for formulas
         for line, cells in self.cells(title, results=False):

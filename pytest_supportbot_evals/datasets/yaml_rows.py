@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from ..plain import MAX_DEPTH
+from ..core.plain import MAX_DEPTH
 from .json_rows import list_key
 from .numbers import JSON_NUMBER
 from .rows import (

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from ..errors import EvalError
+from ..core.errors import EvalError
 
 
 def is_loopback(host: str) -> bool:

@@ -13,7 +13,7 @@ from itertools import accumulate
 from typing import Any
 from urllib.parse import parse_qs
 
-from .redaction import Redactor, Rewrite, map_strings
+from ..core.redaction import Redactor, Rewrite, map_strings
 
 Json = dict[str, Any]
 

@@ -9,25 +9,32 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
-from ..errors import EvalError, ModelError, SetupError
-from ..llm.formats import NoAnswer
-from ..llm.prices import table_cost
-from ..llm.reply import Reply
+from ..core.errors import EvalError, FatalModelError, ModelError
+from ..core.redaction import MASK, Rewrite, map_strings, restore
+from ..core.usage import Charge
+from ..providers.formats import NoAnswer
+from ..providers.prices import table_cost
+from ..providers.reply import Reply
 from .addresses import is_loopback
 from .cassette import Entry, misshapen
-from .redaction import MASK, Rewrite, map_strings, restore
 
 if TYPE_CHECKING:
-    from ..results.record import CostSource
-    from .tape import Tape
+    from ..core.record import CostSource, Role
+    from .session import RecordingSession
 
 T = TypeVar("T")
-Kind = Literal["model", "judge", "http", "function"]
+Kind = Literal["model", "judge", "customer", "http", "function"]
+# What our own client records a call as. Every other kind of call is the application's.
+KIND_OF_ROLE: dict[Role, Kind] = {"application": "model", "judge": "judge", "customer": "customer"}
+ROLE_OF_KIND = {kind: role for role, kind in KIND_OF_ROLE.items()}
 
 
 class Call:
-    def __init__(self, tape: Tape, kind: Kind, request: dict[str, Any], model: str | None) -> None:
-        self.tape, self.kind, self.request, self.model = tape, kind, request, model
+    def __init__(
+        self, session: RecordingSession, kind: Kind, request: dict[str, Any], model: str | None
+    ) -> None:
+        self.session, self.kind, self.request, self.model = session, kind, request, model
+        self.role: Role = ROLE_OF_KIND.get(kind, "application")
         self.started = time.time()
         self.key = ""
         self.parent_span: int | None = None
@@ -48,6 +55,12 @@ class Call:
     def live(self) -> bool:
         return self.stored is None
 
+    def charge(self) -> Charge | None:
+        if not (reply := self.reply):
+            return None
+        tokens = reply.usage.input_tokens, reply.usage.output_tokens
+        return Charge(self.role, reply.cost, self.cost_source, *tokens)
+
     def answer(self) -> Reply:
         if self.error:
             raise self.error
@@ -64,13 +77,13 @@ class Call:
             return None
         try:
             self.response = self.stored["response"]
-            if self.tape.recorder.redactor.personal:
-                values = self.tape.references(self.request)
+            if self.session.run.redactor.personal:
+                values = self.session.references(self.request)
                 self.response = self.rewritten(self.response, partial(restore, values=values))
             result = read(self.response)
         except (NoAnswer, LookupError, TypeError, ValueError, AttributeError):
-            raise self.tape.blocked_by(
-                misshapen(self.tape.path or "", self.tape.repair())
+            raise self.session.blocked_by(
+                misshapen(self.session.path or "", self.session.repair())
             ) from None
         if isinstance(result, Reply):
             self.price(result)
@@ -92,16 +105,16 @@ class Call:
             if unpriced and listed_as and not is_loopback(urlsplit(listed_as[1]).hostname or ""):
                 self.table_cost = table_cost(*listed_as, reply.usage)
             self.price(reply)
-            self.tape.recorder.budget.spend(reply.cost)
+            self.session.run.budget.spend(reply.cost)
 
     def fail(self, error: EvalError) -> None:
         self.finished, self.error = True, error
         self.seconds = round(time.time() - self.started, 4)
-        if isinstance(error, SetupError):
-            self.tape.recorder.budget.stop(str(error))
+        if isinstance(error, FatalModelError):
+            self.session.run.budget.stop(str(error))
 
     def own_cost(self, reply: Reply) -> float | None:
-        return self.tape.recorder.prices.cost(self.model or "", reply.usage)
+        return self.session.run.prices.cost(self.model or "", reply.usage)
 
     def price(self, reply: Reply) -> None:
         self.reply, reply.latency = reply, self.seconds
@@ -121,7 +134,7 @@ class Call:
 
     def entry(self) -> Entry:
         """The call as a cassette holds it."""
-        redactor = self.tape.recorder.redactor
+        redactor = self.session.run.redactor
         entry: Entry = {"kind": self.kind}
         if self.model:
             entry["model"] = redactor.text(self.model)
@@ -134,7 +147,7 @@ class Call:
                 from .bodies import gather_private_text
 
                 response = response | {"lines": gather_private_text(response["lines"], redactor)}
-            values = self.tape.references(self.request)
+            values = self.session.references(self.request)
             names = {value: name for name, value in reversed(values.items()) if value != MASK}
             entry["response"] = self.rewritten(response, partial(redactor.text, names=names))
             changed = entry["response"] != response

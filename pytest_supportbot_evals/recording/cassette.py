@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..errors import StoredFileError
-from ..files import damaged, read_versioned
+from ..core.errors import StoredFileError
+from ..core.files import damaged, read_versioned
 
 FORMAT = 1
-KINDS = ("model", "judge", "http", "function")
+KINDS = ("model", "judge", "customer", "http", "function")
 # What a provider makes up anew for each reply. The second form is inside a stream's lines.
 ISSUED_ID = re.compile(r'"(?:id|call_id|responseId)\\?": ?\\?"([^"\\]{6,})')
 CLOCK = re.compile(r'("(?:created|created_at|completed_at)\\?": ?)[\d.]+')

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from .redaction import MASK
+from ..core.redaction import MASK
 
 CREDENTIAL_NAME = re.compile(
     r"((api|access|secret|private|subscription|license)[-_]?key|secret|passw(or)?d|authorization"

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from urllib.parse import unquote, urlsplit
 
-from ..context import current, nearest_scope, open_scopes, unhooked
-from ..errors import EvalError, ModelError
-from ..limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
-from ..llm.formats import NoAnswer, billed, read_reply, recognise
-from ..llm.reply import Reply
-from ..llm.streams import event_payloads, join_stream
+from ..core.errors import EvalError, ModelError
+from ..core.limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
+from ..providers.formats import NoAnswer, billed, read_reply, recognise
+from ..providers.reply import Reply
+from ..providers.streams import event_payloads, join_stream
 from . import credentials
 from .addresses import is_loopback
 from .bodies import Json, parameters, request_body, response_body, response_bytes
-from .tape import Tape
+from .scope import current, nearest_scope, open_scopes, unhooked
+from .session import RecordingSession
 
 Headers = Iterable[tuple[str, str]]
 
@@ -25,34 +25,34 @@ KEPT_HEADERS = {"content-type", "location", "link", "etag", "content-disposition
 NO_ANSWER = {401, 407, 408, 429}
 
 
-def tape_for(url: str, headers: Headers) -> Tape | None:
-    """The tape that a request belongs on, or None for one that is no concern of ours."""
+def session_for(url: str, headers: Headers) -> RecordingSession | None:
+    """The session that a request belongs on, or None for one that is no concern of ours."""
     if unhooked.get() or not (nearest := nearest_scope()):
         return None
-    tape, parts = nearest.tape, urlsplit(url)
-    tape.recorder.redactor.learn_all([*credentials.in_url(url), *credentials.in_headers(headers)])
-    if tape.at_import and not recognise(parts.path, {"model": ""}):
+    session, parts = nearest.session, urlsplit(url)
+    session.run.redactor.learn_all([*credentials.in_url(url), *credentials.in_headers(headers)])
+    if session.at_import and not recognise(parts.path, {"model": ""}):
         return None
     port = parts.port or (443 if parts.scheme == "https" else 80)
-    if tape.recorder.passthrough.allows(parts.hostname or "", port):
+    if session.run.passthrough.allows(parts.hostname or "", port):
         return None
     if nearest in open_scopes and current() is None:
         message = (
             f"A request to {parts.hostname} came from a thread that serves several rows, so it "
             "has no cassette. Run with --eval-concurrency=1."
         )
-        raise tape.blocked_by(EvalError(message, reason="call from a shared thread"))
-    return tape
+        raise session.blocked_by(EvalError(message, reason="call from a shared thread"))
+    return session
 
 
 class Exchange:
     """If `call.live`, an adapter reports the response as it comes; if not, it builds `stored`."""
 
     def __init__(
-        self, tape: Tape, method: str, url: str, content_type: str, content: bytes
+        self, session: RecordingSession, method: str, url: str, content_type: str, content: bytes
     ) -> None:
-        self.tape, parts = tape, urlsplit(url)
-        self.learn = tape.recorder.redactor.learn_all
+        self.session, parts = session, urlsplit(url)
+        self.learn = session.run.redactor.learn_all
         self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         request: Json = {"method": method}
         if not is_loopback(parts.hostname or ""):
@@ -67,7 +67,7 @@ class Exchange:
         sent = request.get("json", request.get("form", request.get("text")))
         self.learn(credentials.in_body(sent, of_model=bool(model)))
         self.received = bytearray()
-        self.call = tape.begin("http", request, model=model)
+        self.call = session.begin("http", request, model=model)
 
     def stored(self) -> tuple[int, dict[str, str], Iterator[bytes]]:
         def read(response: Json) -> Reply | None:
@@ -83,9 +83,9 @@ class Exchange:
         if self.call.response.get("closed_early"):
             message = (
                 f"The response from {self.address} was closed early when it was recorded, and is "
-                f"now read further. Record it anew:\n  {self.tape.command('rerecord')}"
+                f"now read further. Record it anew:\n  {self.session.command('rerecord')}"
             )
-            raise self.tape.blocked_by(EvalError(message, reason="not recorded"))
+            raise self.session.blocked_by(EvalError(message, reason="not recorded"))
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -99,7 +99,7 @@ class Exchange:
         headers = list(headers)
         self.learn(credentials.in_headers(headers))
         self.status = status
-        kept = {*KEPT_HEADERS, *map(str.lower, self.tape.settings.headers)}
+        kept = {*KEPT_HEADERS, *map(str.lower, self.session.settings.headers)}
         self.headers = {name.lower(): value for name, value in headers if name.lower() in kept}
         self.learn(credentials.in_url(self.headers.get("location", "")))
         self.call.on_abandon = self.closed
@@ -109,7 +109,7 @@ class Exchange:
         if len(self.received) > MAX_REPLY_BYTES:
             self.fail("reply too large", REPLY_TOO_LARGE)
             assert self.call.error is not None
-            raise self.tape.blocked_by(self.call.error)
+            raise self.session.blocked_by(self.call.error)
         return chunk
 
     def tee(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -136,7 +136,7 @@ class Exchange:
         if not redirected and (
             self.status >= (300 if self.api else 500) or self.status in NO_ANSWER
         ):
-            said = self.tape.recorder.redactor.text(content[:4000].decode(errors="replace"))
+            said = self.session.run.redactor.text(content[:4000].decode(errors="replace"))
             self.fail(f"error {self.status}", f"HTTP {self.status}: {said[:500]}")
         elif self.api and self.status < 300:
             self.finish_model_call(response)
@@ -147,7 +147,7 @@ class Exchange:
         try:
             reply = self.read_model_reply(response)
         except NoAnswer as problem:
-            self.tape.recorder.budget.spend(billed(response.get("json")) or 0)
+            self.session.run.budget.spend(billed(response.get("json")) or 0)
             self.fail("gave no answer", f"{problem}: {problem.error or ''}"[:500])
         else:
             listed_as = (reply.model or self.call.model or "", self.address)

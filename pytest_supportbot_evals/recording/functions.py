@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-from ..context import current, enclosing_call
-from ..errors import EvalError
-from ..plain import plain
+from ..core.errors import EvalError
+from ..core.plain import plain
 from . import credentials
 from .call import Call
+from .scope import current, enclosing_call
 from .values import decode, encode
 
 P = ParamSpec("P")
@@ -70,8 +70,8 @@ def begin(
     if named.keys() & kwargs.keys():
         named = {str(n): arg for n, arg in enumerate(args)}
     request = {"function": name, "arguments": plain(named | kwargs)}
-    scope.tape.recorder.redactor.learn_all(credentials.in_body(request))
-    return scope.tape.begin("function", request)
+    scope.session.run.redactor.learn_all(credentials.in_body(request))
+    return scope.session.begin("function", request)
 
 
 @contextmanager
@@ -92,7 +92,7 @@ def running(call: Call) -> Iterator[None]:
 
 
 def finish(call: Call, result: R) -> R:
-    stored = encode(result) if call.tape.mode != "live" and not call.enclosed else None
-    call.tape.recorder.redactor.learn_all(credentials.in_body(stored))
+    stored = encode(result) if call.session.mode != "live" and not call.enclosed else None
+    call.session.run.redactor.learn_all(credentials.in_body(stored))
     call.finish(stored)
     return result

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .call import Call
-    from .tape import Tape
+    from .session import RecordingSession
 
 MOST_LINES = 12
 LINE_WIDTH = 160
@@ -20,12 +20,12 @@ OTHER_HOST = (
 )
 
 
-def explain(tape: Tape, call: Call) -> str:
-    recorder = tape.recorder
-    sent = list(flatten(recorder.comparable(call.request)))
+def explain(session: RecordingSession, call: Call) -> str:
+    run = session.run
+    sent = list(flatten(run.comparable(call.request)))
     candidates = [
-        list(flatten(recorder.comparable(entry["request"])))
-        for entries in tape.unplayed.values()
+        list(flatten(run.comparable(entry["request"])))
+        for entries in session.unplayed.values()
         for entry in entries
         if entry["kind"] == call.kind
     ]
@@ -36,11 +36,11 @@ def explain(tape: Tape, call: Call) -> str:
         found += short_diff(closest, sent)
         if any(line.startswith("host: ") for line in set(closest) ^ set(sent)):
             found.append(OTHER_HOST)
-    elif tape.cassette and tape.cassette.calls:
+    elif session.cassette and session.cassette.calls:
         found = [f"This call to {what} is not in the cassette, which has no such call left."]
     else:
         found = [f"This call to {what} has not been recorded: there is no cassette yet."]
-    found += ["To record it (this makes live calls), run:", f"  {tape.command('record')}"]
+    found += ["To record it (this makes live calls), run:", f"  {session.command('record')}"]
     if call.kind == "http" and not call.model:
         found.append("If this service should stay live, list it under eval_passthrough.")
     return "\n".join(found)

@@ -7,10 +7,11 @@ from collections import defaultdict, deque
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
-from ..plain import plain
+from ..core.plain import plain
+from .call import KIND_OF_ROLE
 
 if TYPE_CHECKING:
-    from ..results.record import Span
+    from ..core.record import Span
     from .call import Call
     from .cassette import Timing
 
@@ -89,10 +90,8 @@ def blank_span(name: str, kind: Any, seconds: float) -> Span:
 def call_span(call: Call) -> Span:
     request = call.request
     if call.model:
-        kind = "judge" if call.kind == "judge" else "model"
-        span = blank_span(
-            f"{'judge' if kind == 'judge' else 'chat'} {call.model}", kind, call.seconds
-        )
+        kind = KIND_OF_ROLE[call.role]
+        span = blank_span(f"{'chat' if kind == 'model' else kind} {call.model}", kind, call.seconds)
     else:
         name = request.get("function") or f"{request['method']} {request['path']}"
         span = blank_span(name, call.kind, call.seconds)

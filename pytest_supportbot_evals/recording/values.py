@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from ..errors import EvalError
+from ..core.errors import EvalError
 
 TAG = "$type"
 

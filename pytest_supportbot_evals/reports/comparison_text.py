@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from ..core.wording import counted, one_line, setup_label
 from ..results.comparison import compare, sides_of
 from ..results.gate import SIGNIFICANCE
 from ..results.pairing import headline_pairs
-from .formatting import counted, one_line, setup_label
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from ..core.record import Interval, RunRecord
     from ..results.comparison import Comparison
-    from ..results.record import Interval, RunRecord
 
 
 def comparison_lines(record: RunRecord) -> list[str]:

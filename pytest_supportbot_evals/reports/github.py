@@ -6,13 +6,13 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..results.rows import fails_the_run, newly_broken, rows_by_suite
-from .formatting import one_line, suite_label
+from ..core.wording import one_line, suite_label
+from ..results.cases import fails_the_run, newly_broken, rows_by_suite
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ..results.record import CaseResult, RunRecord, SuiteResult
+    from ..core.record import CaseResult, RunRecord, SuiteResult
 
 SHOWN_PER_LEVEL = 10  # GitHub drops the rest of a step's errors, and of its warnings
 PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C", "\r": "%0D", "\n": "%0A"})

@@ -4,13 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..plain import as_text
-from ..results.comparison import compare, sides_of
-from ..results.loosening import loosenings
-from ..results.pairing import pairs_across, unpaired
-from ..results.rows import fails_the_run, newly_broken, rows_by_suite, suite_key
-from . import comparison_text, overview
-from .formatting import (
+from ..core.plain import as_text
+from ..core.wording import (
     cost_text,
     counted,
     listed,
@@ -21,10 +16,15 @@ from .formatting import (
     suite_label,
     verdict,
 )
+from ..results.cases import fails_the_run, newly_broken, rows_by_suite, suite_key
+from ..results.comparison import compare, sides_of
+from ..results.loosening import loosenings
+from ..results.pairing import pairs_across, unpaired
+from . import comparison_text, overview
 from .markdown_text import bullets, folded, section, table, text
 
 if TYPE_CHECKING:
-    from ..results.record import CaseResult, RunRecord, SuiteResult
+    from ..core.record import CaseResult, RunRecord, SuiteResult
 
 # Bytes for each list. With the text between them they stay under the 60,000 of a safe comment.
 LARGE, SMALL = 10_000, 4_000
@@ -155,7 +155,7 @@ def _scoreboard(record: RunRecord) -> str:
 
 def _cost(record: RunRecord) -> str:
     totals = record["totals"]
-    judge = f" **Judge:** {cost_text(totals, judge=True)}." if totals["judge_calls"] else ""
+    judge = f" **Judge:** {cost_text(totals, 'judge')}." if totals["judge_calls"] else ""
     return f"**Cost:** {cost_text(totals)}.{judge} {overview.spending(record)}"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from .formatting import one_line
+from ..core.wording import one_line
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .formatting import count_text, counted, money, percent
+from ..core.wording import count_text, counted, money, percent
 
 if TYPE_CHECKING:
-    from ..results.record import RunRecord
+    from ..core.record import RunRecord
 
 
 def tally(record: RunRecord) -> str:

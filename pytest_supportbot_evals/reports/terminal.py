@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from .formatting import (
+from ..core.wording import (
     cost_text,
     counted,
     interval_text,
@@ -25,7 +25,7 @@ from .formatting import (
 from .overview import spending, tally
 
 if TYPE_CHECKING:
-    from ..results.record import AgreementStats, RunRecord, SuiteResult
+    from ..core.record import AgreementStats, RunRecord, SuiteResult
 
 TOP_REASONS = 4
 MOST_TAGS = 12
@@ -74,7 +74,7 @@ def row(suite: SuiteResult) -> Iterator[str]:
     if suite["calls"]:
         yield f"cost {cost_text(suite)}"
     if suite["judge_calls"]:
-        yield f"judge {cost_text(suite, judge=True)}"
+        yield f"judge {cost_text(suite, 'judge')}"
     if suite["latency_p50"] is not None:
         yield f"p50 {seconds_text(suite['latency_p50'])}, p90 {seconds_text(suite['latency_p90'])}"
 
@@ -135,5 +135,5 @@ def agreement(stats: AgreementStats) -> str:
 
 def total_cost(record: RunRecord) -> str:
     totals = record["totals"]
-    judge = f", and {cost_text(totals, judge=True)} for the judge" if totals["judge_calls"] else ""
+    judge = f", and {cost_text(totals, 'judge')} for the judge" if totals["judge_calls"] else ""
     return f"Cost: {cost_text(totals)}{judge}. {spending(record)}"

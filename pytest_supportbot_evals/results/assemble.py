@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from ..core.record import FORMAT, CaseResult, Problem, RunInfo, RunRecord, SuiteSpec
 from .gate import find_problems
-from .record import FORMAT, CaseResult, Problem, RunInfo, RunRecord, SuiteSpec
 from .summary import summarise
 
 

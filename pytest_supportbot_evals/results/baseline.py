@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..files import damaged, digest, read_versioned, write_atomically
+from ..core.files import damaged, digest, read_versioned, write_atomically
 
 if TYPE_CHECKING:
-    from .record import CaseResult
+    from ..core.record import CaseResult
 
 FORMAT = 1
 MISS = "miss: "
 REPAIR = "Restore it from git, or delete it and run the whole suite with --snapshot-update."
 
-Setup = tuple[str | None, str | None]  # model and variant
+ModelVariant = tuple[str | None, str | None]  # model and variant
 Rows = dict[str, list[str]]  # row id -> the reasons of its miss, none for a pass
 
 
@@ -47,13 +47,18 @@ class Baseline:
                 return rows[case["id"]]
         return None
 
-    def removed(self, setups: Iterable[Setup], ids: Iterable[str]) -> list[str]:
+    def removed(self, setups: Iterable[ModelVariant], ids: Iterable[str]) -> list[str]:
         setups = set(setups)
         listed = {row for key, rows in self.runs.items() if key[:2] in setups for row in rows}
         return sorted(listed.difference(ids))
 
     def update(
-        self, cases: Iterable[CaseResult], whole: set[Setup], ids: set[str], *, only_new: bool
+        self,
+        cases: Iterable[CaseResult],
+        whole: set[ModelVariant],
+        ids: set[str],
+        *,
+        only_new: bool,
     ) -> bool:
         """Accept these outcomes. Rows that are gone leave only where the suite ran `whole`."""
         from tempfile import gettempdir

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from math import fsum
 from typing import NamedTuple
 
-from .record import (
+from ..core.record import (
     Agreement,
     AgreementStats,
     Calibration,
@@ -16,8 +16,9 @@ from .record import (
     JurorCalibration,
     JuryDifference,
 )
+from ..core.usage import Spend
 from .statistics import (
-    Table,
+    ConfusionCounts,
     kappa,
     kappa_interval,
     paired_difference,
@@ -27,7 +28,9 @@ from .statistics import (
 )
 
 Prompt = tuple[tuple[str, ...], str]  # the jury and the prompt's digest
-Tables = dict[Prompt, tuple[str, Table]]  # with the name of the suite that calibrated it
+CountsByPrompt = dict[
+    Prompt, tuple[str, ConfusionCounts]
+]  # with the name of the suite that calibrated it
 
 
 class Graded(NamedTuple):
@@ -67,9 +70,9 @@ def calibration(cases: list[CaseResult]) -> Calibration | None:
     return result
 
 
-def calibration_tables(suites: Iterable[list[CaseResult]]) -> Tables:
+def counts_by_prompt(suites: Iterable[list[CaseResult]]) -> CountsByPrompt:
     """For each jury or juror and prompt, its largest calibration. Repeats count as one row."""
-    tables: Tables = {}
+    tables: CountsByPrompt = {}
     for cases in suites:
         by_prompt: defaultdict[Prompt, list[Graded]] = defaultdict(list)
         for row, found in agreements_of(cases):
@@ -116,16 +119,16 @@ def _cells(graded: list[Graded]) -> tuple[int, int, int, int]:
     return counts[True, True], counts[True, False], counts[False, True], counts[False, False]
 
 
-def _table_by_rows(graded: list[Graded]) -> Table:
+def _table_by_rows(graded: list[Graded]) -> ConfusionCounts:
     tp, fn, fp, tn = _cells(graded)
     positive = share(_rows(graded, label=True), tp + fn) or 0.0
     negative = share(_rows(graded, label=False), fp + tn) or 0.0
-    return Table(tp * positive, fn * positive, fp * negative, tn * negative)
+    return ConfusionCounts(tp * positive, fn * positive, fp * negative, tn * negative)
 
 
 def _stats(graded: list[Graded], lost: int) -> AgreementStats:
     tp, fn, fp, tn = _cells(graded)
-    total, table = tp + fn + fp + tn, Table(tp, fn, fp, tn)
+    total, table = tp + fn + fp + tn, ConfusionCounts(tp, fn, fp, tn)
     decided = [item for item in graded if item.verdict is not None]
     rows = len({item.row for item in decided})
     costs = [cost for item in graded for cost in item.costs]
@@ -143,8 +146,10 @@ def _stats(graded: list[Graded], lost: int) -> AgreementStats:
         "tnr": share(tn, tn + fp),
         "tnr_interval": rate_interval(tn, tn + fp, _rows(graded, label=False)),
         "kappa": kappa(table),
-        "kappa_interval": kappa_interval(Table(*(n * rows / (total or 1) for n in table))),
-        "cost": fsum(filter(None, costs)) if costs and None not in costs else None,
+        "kappa_interval": kappa_interval(
+            ConfusionCounts(*(n * rows / (total or 1) for n in table))
+        ),
+        "cost": Spend.of_calls(costs).whole_cost if costs else None,
         "disputed": list(dict.fromkeys(i.row for i in decided if i.verdict != i.label)),
     }
 

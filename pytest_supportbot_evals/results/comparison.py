@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
+from ..core.usage import Spend
+from .cases import rows_by_suite
 from .gate import SIGNIFICANCE
-from .rows import rows_by_suite
 from .statistics import paired_difference, percentile, smallest_detectable_change, two_sided_p_value
 
 if TYPE_CHECKING:
-    from .record import CaseResult, Interval, RunRecord, SuiteResult
+    from ..core.record import CaseResult, Interval, RunRecord, SuiteResult
 
 
 class Side(NamedTuple):
@@ -129,9 +130,7 @@ def _cost_ratio(cases_a: list[CaseResult], cases_b: list[CaseResult]) -> float |
 
 
 def _known_cost(cases: list[CaseResult]) -> float | None:
-    if any(case["unpriced_calls"] or case["cost"] is None for case in cases):
-        return None
-    return sum(case["cost"] or 0.0 for case in cases)
+    return Spend.total([Spend.of(case) for case in cases]).whole_cost
 
 
 def _median_latency(cases: list[CaseResult]) -> float | None:

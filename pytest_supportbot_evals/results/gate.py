@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..reports.formatting import counted, percent, suite_label
-from .rows import cases_of
+from ..core.wording import counted, percent, suite_label
+from .cases import cases_of
 from .statistics import paired_p_value
 
 if TYPE_CHECKING:
-    from .record import CaseResult, Problem, SuiteResult
+    from ..core.record import CaseResult, Problem, SuiteResult
 
 SIGNIFICANCE = 0.05
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .calibration import Prompt, Tables, agreements_of, prompt_of
-from .record import CaseResult, JudgedRate, Judgement
-from .statistics import Correction, Table, corrected_rate, rate_interval
+from ..core.record import CaseResult, JudgedRate, Judgement
+from .calibration import CountsByPrompt, Prompt, agreements_of, prompt_of
+from .statistics import ConfusionCounts, Correction, corrected_rate, rate_interval
 
 MAX_JUDGED_RATES = 8
 
 
-def judged_rates(cases: list[CaseResult], tables: Tables) -> list[JudgedRate]:
+def judged_rates(cases: list[CaseResult], tables: CountsByPrompt) -> list[JudgedRate]:
     if agreements_of(cases):
         return []
     by_prompt: defaultdict[Prompt, list[tuple[CaseResult, Judgement]]] = defaultdict(list)
@@ -29,7 +29,7 @@ def judged_rates(cases: list[CaseResult], tables: Tables) -> list[JudgedRate]:
 def _judged_rate(
     cases: list[CaseResult],
     judged: list[tuple[CaseResult, Judgement]],
-    calibrated: tuple[str, Table] | None,
+    calibrated: tuple[str, ConfusionCounts] | None,
 ) -> JudgedRate:
     seen = {(case["id"], case["repeat"]) for case, _ in judged}
     others = [case for case in cases if (case["id"], case["repeat"]) not in seen]

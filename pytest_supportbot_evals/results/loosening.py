@@ -9,15 +9,15 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..reports.formatting import suite_label
+from ..core.wording import suite_label
 from .comparison import sides_of
 from .pairing import pairs_across, unpaired
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ..core.record import CaseResult, RunRecord, SuiteResult
     from .comparison import Side
-    from .record import CaseResult, RunRecord, SuiteResult
 
 
 class Loosening(NamedTuple):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from ..errors import EvalError
+from ..core.errors import EvalError
 from .assemble import assemble
-from .rows import suite_key
+from .cases import suite_key
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .record import CaseResult, Problem, RunInfo, RunRecord, Shard, SuiteSpec
+    from ..core.record import CaseResult, Problem, RunInfo, RunRecord, Shard, SuiteSpec
 
 NamedRecord = tuple[str, "RunRecord"]
 

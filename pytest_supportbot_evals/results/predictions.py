@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from heapq import nsmallest
 
-from .record import OTHER_LABEL, BrierResult, CaseResult, Confusion, Forecast
+from ..core.record import OTHER_LABEL, BrierResult, CaseResult, Confusion, Forecast
 from .statistics import base_rate_brier, brier
 
 MAX_FIELDS = 12

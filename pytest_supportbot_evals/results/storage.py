@@ -6,10 +6,11 @@ import json
 from pathlib import Path
 from typing import cast
 
-from ..errors import StoredFileError
-from ..files import damaged, read_versioned, write_atomically
-from .record import FORMAT, RunRecord
-from .rows import rows_by_suite
+from ..core.errors import StoredFileError
+from ..core.files import damaged, read_versioned, write_atomically
+from ..core.record import FORMAT, RunRecord
+from .cases import rows_by_suite
+from .migration import migrated
 
 KIND = "run record"
 REPAIR = "Make it again with `pytest --eval-json=FILE`."
@@ -31,7 +32,7 @@ def load_record(path: Path) -> RunRecord:
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
     try:
-        content = read_versioned(path, KIND, FORMAT, lambda: REPAIR)
+        content = migrated(read_versioned(path, KIND, FORMAT, lambda: REPAIR))
     except OSError as problem:
         raise StoredFileError(
             f"Could not read the {KIND} {path}: {problem.strerror}. "

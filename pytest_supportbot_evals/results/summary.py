@@ -6,11 +6,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import fsum
 
-from .calibration import calibration, calibration_tables
+from ..core.record import (
+    CaseResult,
+    Counts,
+    MetricResult,
+    Rate,
+    SuiteResult,
+    SuiteSpec,
+    Totals,
+)
+from ..core.usage import Spend, add_usage
+from .calibration import calibration, counts_by_prompt
+from .cases import SuiteKey, newly_broken, suite_key
 from .judged import judged_rates
 from .predictions import brier_scores, confusions
-from .record import CaseResult, Counts, MetricResult, Rate, SuiteResult, SuiteSpec, Totals, Usage
-from .rows import SuiteKey, newly_broken, suite_key
 from .statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
 
 MAX_TAGS = 200
@@ -23,37 +32,10 @@ def summarise(specs: list[SuiteSpec], cases: list[CaseResult]) -> tuple[Totals, 
     for case in cases:
         groups[suite_key(case)].append(case)
     suites = [_suite(spec_of[test], group) for (test, _, _), group in groups.items()]
-    tables = calibration_tables(groups.values())
+    tables = counts_by_prompt(groups.values())
     for suite, group in zip(suites, groups.values(), strict=True):
         suite["judged"] = judged_rates(_ran(group), tables)
     return {**_counts(cases), **add_usage(cases)}, suites
-
-
-def add_usage(parts: Iterable[Usage]) -> Usage:
-    parts = list(parts)
-    calls = sum(part["calls"] for part in parts)
-    unpriced = sum(part["unpriced_calls"] for part in parts)
-    judge_calls = sum(part["judge_calls"] for part in parts)
-    unpriced_judge = sum(part["unpriced_judge_calls"] for part in parts)
-    return {
-        "calls": calls,
-        "cost": _cost([part["cost"] for part in parts], calls, unpriced),
-        "unpriced_calls": unpriced,
-        "judge_calls": judge_calls,
-        "judge_cost": _cost([part["judge_cost"] for part in parts], judge_calls, unpriced_judge),
-        "unpriced_judge_calls": unpriced_judge,
-        "cost_sources": sorted({source for part in parts for source in part["cost_sources"]}),
-        "input_tokens": _tokens([part["input_tokens"] for part in parts]),
-        "output_tokens": _tokens([part["output_tokens"] for part in parts]),
-    }
-
-
-def _cost(costs: list[float | None], calls: int, unpriced: int) -> float | None:
-    return None if 0 < calls <= unpriced else fsum(filter(None, costs))
-
-
-def _tokens(counts: list[int | None]) -> int | None:
-    return sum(filter(None, counts)) or (0 if counts and None not in counts else None)
 
 
 def _ran(cases: list[CaseResult]) -> list[CaseResult]:
@@ -79,7 +61,7 @@ def _suite(spec: SuiteSpec, group: list[CaseResult]) -> SuiteResult:
     rows = [(passes.get(row, 0), count) for row, count in tries.items()]
     accepted = _ids(case for case in cases if case["baseline"] == "miss")
     latencies = sorted(case["latency"] for case in cases if case["latency"] is not None)
-    whole_cost = usage["cost"] if usage["calls"] and not usage["unpriced_calls"] else None
+    whole_cost = Spend.of(usage).whole_cost if usage["calls"] else None
     return {
         **spec,
         "model": group[0]["model"],

@@ -49,13 +49,13 @@ def ask(
             return list_samples("That message has no recording.")
         message, cassette = SAMPLES[sample], cassette_of(sample, twice)
     badge(f"LIVE: {model}" if model else f"DEMO MODE (cached): {LOCAL_MODEL}")
-    with use_cassette(cassette, base_url=base_url, prices=ASSUMED_PRICES) as tape:
+    with use_cassette(cassette, base_url=base_url, prices=ASSUMED_PRICES) as session:
         runs = play(LLM(model or LOCAL_MODEL), message, twice)
     Console().print(side_by_side(runs))
     if twice and runs[0] == runs[1]:
         say("The two runs came out the same.")
     if trace:
-        Console().print(span_tree(tape.spans(), assumed_price=model in (None, LOCAL_MODEL)))
+        Console().print(span_tree(session.spans(), assumed_price=model in (None, LOCAL_MODEL)))
     return None
 
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from pytest_supportbot_evals.results.record import Span
+from pytest_supportbot_evals import Span
 
 from .terminal import literal
 

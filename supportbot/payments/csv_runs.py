@@ -11,8 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_supportbot_evals.datasets.table import Row, read_table
-from pytest_supportbot_evals.errors import DatasetError
+from pytest_supportbot_evals import DatasetError, TableRow, read_table
 
 from ..tools import OK, Step
 from .runs import AgentRun, Request, measure
@@ -62,7 +61,7 @@ def read_csv_runs(folder: Path) -> dict[str, list[MeasuredRun]]:
     return dict(sorted(versions.items()))
 
 
-def read_run(row: Row, asked: Row, calls: list[Step]) -> AgentRun:
+def read_run(row: TableRow, asked: TableRow, calls: list[Step]) -> AgentRun:
     steps = amount(row, "steps")
     if len(calls) < steps:
         raise DatasetError(
@@ -79,7 +78,7 @@ def read_run(row: Row, asked: Row, calls: list[Step]) -> AgentRun:
     return AgentRun(request, calls, steps, final_action, stop_reason, amount(row, "seconds"))
 
 
-def read_step(row: Row, transfers: Mapping[str, Transfer]) -> Step:
+def read_step(row: TableRow, transfers: Mapping[str, Transfer]) -> Step:
     """Only a successful get_transfer's arguments are measured. Others may well be broken."""
     tool, status = label(row, "tool"), label(row, "result")
     if tool == "get_transfer" and status not in (OK, "not_found", "error"):
@@ -101,8 +100,8 @@ def read_step(row: Row, transfers: Mapping[str, Transfer]) -> Step:
     return Step(tool, {"transfer_id": transfer_id}, status)
 
 
-def by_id(rows: list[Row], column: str) -> dict[str, Row]:
-    found: dict[str, Row] = {}
+def by_id(rows: list[TableRow], column: str) -> dict[str, TableRow]:
+    found: dict[str, TableRow] = {}
     for row in rows:
         first = found.setdefault(filled(row, column), row)
         if first is not row:
@@ -112,28 +111,28 @@ def by_id(rows: list[Row], column: str) -> dict[str, Row]:
     return found
 
 
-def referred_to(row: Row, column: str, rows: Mapping[str, Row], file: str) -> Row:
+def referred_to(row: TableRow, column: str, rows: Mapping[str, TableRow], file: str) -> TableRow:
     if filled(row, column) not in rows:
         raise missing(row, row[column], file)
     return rows[row[column]]
 
 
-def missing(row: Row, key: str, file: str) -> DatasetError:
+def missing(row: TableRow, key: str, file: str) -> DatasetError:
     return DatasetError(f"{row.where}: {key!r} is not in {file}. Add it there, or correct it here.")
 
 
-def filled(row: Row, column: str) -> str:
+def filled(row: TableRow, column: str) -> str:
     if not row[column]:
         raise DatasetError(f"{row.where}: `{column}` is empty. Fill it in.")
     return row[column]
 
 
-def label(row: Row, column: str) -> str:
+def label(row: TableRow, column: str) -> str:
     """`Open transfer case.` is open_transfer_case."""
     return "_".join(re.findall(r"\w+", unicodedata.normalize("NFKC", filled(row, column)).lower()))
 
 
-def amount(row: Row, column: str) -> float:
+def amount(row: TableRow, column: str) -> float:
     number = row.number(column)
     if number < 0:
         raise DatasetError(f"{row.where}: `{column}` is negative. Correct it.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import fsum
 from typing import Literal, NamedTuple
 
-from pytest_supportbot_evals.results.statistics import percentile
+from pytest_supportbot_evals import percentile
 
 SUMMARIES: dict[str, Literal["mean", "sum", "p90"]] = {
     "accuracy": "mean",

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from pytest_supportbot_evals.errors import StoredFileError
-from pytest_supportbot_evals.results.storage import load_record
+from pytest_supportbot_evals import StoredFileError, load_record
 
 from .scorecard import SUMMARIES, MeasuredRun
 

@@ -4,8 +4,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import openpyxl
 import pytest
 
+from pytest_supportbot_evals.core.errors import DatasetError
 from pytest_supportbot_evals.datasets.load import load_cases
-from pytest_supportbot_evals.errors import DatasetError
 
 
 @pytest.fixture

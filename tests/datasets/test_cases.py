@@ -6,8 +6,8 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, ConfigDict, Field
 
+from pytest_supportbot_evals.core.errors import DatasetError
 from pytest_supportbot_evals.datasets.load import load_cases
-from pytest_supportbot_evals.errors import DatasetError
 
 
 def inline(rows, **options):

@@ -2,8 +2,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
+from pytest_supportbot_evals.core.errors import DatasetError
 from pytest_supportbot_evals.datasets.load import load_cases
-from pytest_supportbot_evals.errors import DatasetError
 
 NESTED = {"a.jsonl": '{"input": %s}', "a.csv": "input\n%s", "a.yaml": "cases:\n- input: %s"}
 

@@ -3,8 +3,8 @@ import datetime
 import openpyxl
 import pytest
 
+from pytest_supportbot_evals.core.errors import DatasetError
 from pytest_supportbot_evals.datasets.table import read_table
-from pytest_supportbot_evals.errors import DatasetError
 
 CLEAN = 'id,input,expected\n환불-1,"Hello, wörld",3\n退款,"two\nlines",billing\n'
 ROWS = [("환불-1", "Hello, wörld", "3"), ("退款", "two\nlines", "billing")]

@@ -26,9 +26,9 @@ def twice(tmp_path, server):
         with use_cassette(tmp_path / "row.json", mode="rerecord", **options):
             live = function()
         heard = len(server.requests)
-        with use_cassette(tmp_path / "row.json", **options) as tape:
+        with use_cassette(tmp_path / "row.json", **options) as session:
             replayed = function()
-        assert (len(server.requests), tape.fault()) == (heard, None)
+        assert (len(server.requests), session.fault()) == (heard, None)
         return live, replayed
 
     return run
@@ -108,9 +108,9 @@ def test_redirects_replay(twice, server):
 )
 def test_a_failed_model_call_is_a_fault_and_is_not_kept(tmp_path, server, reply):
     server.respond = lambda request: reply()
-    with use_cassette(tmp_path / "row.json", mode="record") as tape:
+    with use_cassette(tmp_path / "row.json", mode="record") as session:
         httpx.post(server.url + "/chat/completions", json=CHAT)
-    assert tape.fault().reason.startswith("provider")
+    assert session.fault().reason.startswith("provider")
     assert not list(tmp_path.iterdir())
 
 
@@ -129,9 +129,9 @@ def test_a_reply_past_the_limit_is_refused(server):
     ],
 )
 def test_in_replay_another_client_is_refused_with_the_way_out(tmp_path, server, connect):
-    with use_cassette(tmp_path / "row.json") as tape, pytest.raises(Blocked):
+    with use_cassette(tmp_path / "row.json") as session, pytest.raises(Blocked):
         connect(server)
-    assert f"adding {server.address} to eval_passthrough" in str(tape.fault())
+    assert f"adding {server.address} to eval_passthrough" in str(session.fault())
     assert not server.requests
 
 
@@ -186,9 +186,9 @@ def test_a_stream_with_fields_of_odd_types_is_still_recorded(twice, server):
 
 def test_a_model_call_in_an_unknown_format_has_an_unknown_cost(server):
     server.respond = lambda request: Response(b'{"done": false}\n{"done": true}\n')
-    with use_cassette(None) as tape:
+    with use_cassette(None) as session:
         httpx.post(server.origin + "/api/chat", json=CHAT)
-    assert (tape.fault(), tape.recorder.budget.unpriced_calls) == (None, 1)
+    assert (session.fault(), session.run.budget.unpriced_calls) == (None, 1)
 
 
 def test_another_host_does_not_match_and_the_message_says_why(tmp_path, server):

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from pytest_supportbot_evals import LLM, Blocked, recorded, use_cassette
-from pytest_supportbot_evals.llm.streams import event_payloads, join_stream
+from pytest_supportbot_evals.providers.streams import event_payloads, join_stream
 from tests.support.project import row
 from tests.support.server import Response, failure
 

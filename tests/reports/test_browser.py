@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from pytest_supportbot_evals.files import write_atomically
+from pytest_supportbot_evals.core.files import write_atomically
 from pytest_supportbot_evals.reports.page import render_page
 from tests.support.records import case, cases, record
 

@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 from markdown_it import MarkdownIt
 
-from pytest_supportbot_evals.reports.formatting import cost_text, money, one_line, percent
+from pytest_supportbot_evals.core.wording import cost_text, money, one_line, percent
 from pytest_supportbot_evals.reports.github import publish
 from pytest_supportbot_evals.reports.markdown import render_markdown
 from pytest_supportbot_evals.reports.markdown_text import bullets, table, text

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pytest_supportbot_evals.scaffold import STARTER, WORKFLOW
+from pytest_supportbot_evals.cli.scaffold import STARTER, WORKFLOW
 from tests.support.project import row
 
 OFFERED = (STARTER / "workflow.yml").read_text(encoding="utf-8")

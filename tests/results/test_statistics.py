@@ -7,7 +7,7 @@ from math import comb
 import pytest
 
 from pytest_supportbot_evals.results import statistics as stats
-from pytest_supportbot_evals.results.statistics import Table
+from pytest_supportbot_evals.results.statistics import ConfusionCounts
 
 
 def close(value, tolerance=1e-6):
@@ -97,22 +97,22 @@ def test_k_stops_at_the_fewest_tries():
     [((45, 5, 10, 40), 0.7), ((6, 1, 1, 4), 0.657143), ((18, 0, 2, 0), 0), ((8, 2, 0, 0), 0)],
 )
 def test_kappa(table, kappa):
-    assert stats.kappa(Table(*table)) == close(kappa)
+    assert stats.kappa(ConfusionCounts(*table)) == close(kappa)
 
 
 def test_kappa_of_one_class_is_undefined():
-    assert stats.kappa(Table(10, 0, 0, 0)) is None
-    assert stats.kappa_interval(Table(10, 0, 0, 0)) is None
+    assert stats.kappa(ConfusionCounts(10, 0, 0, 0)) is None
+    assert stats.kappa_interval(ConfusionCounts(10, 0, 0, 0)) is None
 
 
 def test_the_kappa_interval_holds_the_truth_about_95_times_in_100():
     chance, shares, held = random.Random(0), (45, 5, 10, 40), 0
     for _ in range(2000):
         cells = chance.choices(range(4), shares, k=40)
-        low, high = stats.kappa_interval(Table(*map(cells.count, range(4))))
+        low, high = stats.kappa_interval(ConfusionCounts(*map(cells.count, range(4))))
         held += low <= 0.7 <= high
     assert 0.93 < held / 2000 < 0.99
-    assert stats.kappa_interval(Table(5, 0, 0, 5))[0] < 0.6
+    assert stats.kappa_interval(ConfusionCounts(5, 0, 0, 5))[0] < 0.6
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,11 @@ def test_the_kappa_interval_holds_the_truth_about_95_times_in_100():
     ],
 )
 def test_corrected_rate(judged, table, rate, interval):
-    assert stats.corrected_rate(*judged, Table(*table)) == (close(rate), close(interval), None)
+    assert stats.corrected_rate(*judged, ConfusionCounts(*table)) == (
+        close(rate),
+        close(interval),
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,7 +140,7 @@ def test_corrected_rate(judged, table, rate, interval):
     ],
 )
 def test_a_correction_is_declined(table, why):
-    rate, interval, declined = stats.corrected_rate(100, 100, Table(*table))
+    rate, interval, declined = stats.corrected_rate(100, 100, ConfusionCounts(*table))
     assert (rate, interval) == (None, None)
     assert why in declined
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_supportbot_evals.errors import StoredFileError
+from pytest_supportbot_evals.core.errors import StoredFileError
 from pytest_supportbot_evals.reports.markdown import render_markdown
 from pytest_supportbot_evals.reports.page import render_page
 from pytest_supportbot_evals.results.storage import load_record, save_record
@@ -31,7 +31,7 @@ def test_a_record_of_format_1_still_opens():
         ("", "is damaged"),
         ("[]", "not a run record"),
         ("<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> main\n", "merge conflict"),
-        (json.dumps(GOOD | {"format": 2}), "newer than this release"),
+        (json.dumps(GOOD | {"format": 99}), "newer than this release"),
         (json.dumps(GOOD | {"mode": "fast"}), "mode: Input should be"),
         (json.dumps(GOOD | {"cases": GOOD["cases"][:1]}), "do not add up"),
         (json.dumps(GOOD | {"spent": float("nan")}), "spent: Input should be a finite number"),

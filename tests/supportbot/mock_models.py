@@ -4,7 +4,7 @@ import copy
 import json
 from itertools import count
 
-from pytest_supportbot_evals.llm.formats import read_reply
+from pytest_supportbot_evals.providers.formats import read_reply
 
 call_numbers = count()
 

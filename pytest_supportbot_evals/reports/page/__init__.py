@@ -22,7 +22,7 @@ from .rows import encode, page_rows
 from .tables import breakdowns
 
 if TYPE_CHECKING:
-    from ...results.record import RunRecord
+    from ...core.record import RunRecord
 
 ASSETS = Path(__file__).with_name("assets")
 STYLES = ("base", "overview", "views", "row")
@@ -30,7 +30,7 @@ SCRIPTS = ("dom", "state", "diff", "trace", "row", "evals", "compare", "judge", 
 
 
 class PytestParts(TypedDict):
-    """What pytest-html gathered. All but the title is HTML, by its own contract."""
+    """What pytest-html inbox. All but the title is HTML, by its own contract."""
 
     title: str | None
     summary: list[str]

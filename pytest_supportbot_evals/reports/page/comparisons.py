@@ -5,17 +5,17 @@ from __future__ import annotations
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
+from ...core.wording import cost_note, count_text, listed, money
 from ...results.comparison import compare, sides_of
 from ...results.loosening import loosenings
 from ...results.pairing import by_test, headline_pairs, pairs_across
 from ...results.statistics import pareto_front
 from .. import comparison_text
-from ..formatting import cost_note, count_text, listed, money
 from .tables import rate_cell
 
 if TYPE_CHECKING:
+    from ...core.record import RunRecord, SuiteResult
     from ...results.comparison import Side
-    from ...results.record import RunRecord, SuiteResult
     from .names import Names
 
 # All pairs grow as the square. With more results than this, A is always the first of them.

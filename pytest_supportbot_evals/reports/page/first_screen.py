@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from ...results.rows import fails_the_run, newly_broken
-from ...results.statistics import share
-from .. import overview
-from ..formatting import (
+from ...core.usage import Spend
+from ...core.wording import (
     cost_note,
     count_text,
     counted,
@@ -20,10 +18,13 @@ from ..formatting import (
     seconds_text,
     verdict,
 )
+from ...results.cases import fails_the_run, newly_broken
+from ...results.statistics import share
+from .. import overview
 from .names import Names, link
 
 if TYPE_CHECKING:
-    from ...results.record import CaseResult, RunRecord, SuiteResult
+    from ...core.record import CaseResult, Role, RunRecord, SuiteResult
 
 HIGHLIGHTS = 4
 Tile = tuple[str, str, str]  # a name, a figure and a note
@@ -84,7 +85,7 @@ def _tiles(record: RunRecord) -> list[Tile]:
         ("Cost", money(totals["cost"]), cost_note(totals) or counted(totals["calls"], "call")),
     ]
     if totals["judge_calls"]:
-        note = cost_note(totals, judge=True) or counted(totals["judge_calls"], "call")
+        note = cost_note(totals, "judge") or counted(totals["judge_calls"], "call")
         tiles.append(("Judge's cost", money(totals["judge_cost"]), note))
     return tiles
 
@@ -146,11 +147,11 @@ def _score(suite: SuiteResult, names: Names) -> dict[str, Any]:
         "meter": f"--rate:{suite['pass_rate'] or 0:.4f};--low:{low:.4f};--high:{high:.4f}",
         "flags": flags,
         "cost": _short_cost(suite),
-        "judge_cost": f"+ {_short_cost(suite, judge=True)} judge" if suite["judge_calls"] else "",
+        "judge_cost": f"+ {_short_cost(suite, 'judge')} judge" if suite["judge_calls"] else "",
         "latency": seconds_text(suite["latency_p50"]),
     }
 
 
-def _short_cost(suite: SuiteResult, judge: bool = False) -> str:
-    partial = cost_note(suite, judge).startswith("partial")
-    return money(suite["judge_cost" if judge else "cost"]) + " (partial)" * partial
+def _short_cost(suite: SuiteResult, role: Role = "application") -> str:
+    partial = cost_note(suite, role).startswith("partial")
+    return money(Spend.of(suite, role).cost) + " (partial)" * partial

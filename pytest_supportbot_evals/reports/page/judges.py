@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..formatting import count_text, kappa_text, money, one_line
+from ...core.wording import count_text, kappa_text, money, one_line
 from .tables import rate_cell
 
 if TYPE_CHECKING:
-    from ...results.record import AgreementStats, Calibration, JudgedRate
+    from ...core.record import AgreementStats, Calibration, JudgedRate
     from .names import Names
 
 AGREEMENT_HEAD = [

@@ -6,11 +6,11 @@ from collections import Counter
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from ...results.rows import suite_key
-from ..formatting import one_line, setup_label
+from ...core.wording import one_line, setup_label
+from ...results.cases import suite_key
 
 if TYPE_CHECKING:
-    from ...results.record import CaseResult, RunRecord, SuiteResult
+    from ...core.record import CaseResult, RunRecord, SuiteResult
 
 
 class Names:

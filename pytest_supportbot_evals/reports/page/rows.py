@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...results.rows import fails_the_run, newly_broken, rows_by_suite
-from ..formatting import cost_text, money, number_text, seconds_text
+from ...core.wording import cost_text, money, number_text, seconds_text
+from ...results.cases import fails_the_run, newly_broken, rows_by_suite
 
 if TYPE_CHECKING:
-    from ...results.record import CaseResult, RunRecord, ScoreRecord, Span
+    from ...core.record import CaseResult, RunRecord, ScoreRecord, Span
 
 ALL_ROWS_BYTES = 12_000_000
 ALL_RUBRICS_CHARACTERS = 500_000  # each row may have a rubric of its own
@@ -125,7 +125,7 @@ def _row(case: CaseResult, place: int, limit: Limit, rubrics: dict[str, int]) ->
         "turn": case.get("turn"),
         "latency": case["latency"] is not None and seconds_text(case["latency"]),
         "cost": case["calls"] and cost_text(case),
-        "judgeCost": case["judge_calls"] and cost_text(case, judge=True),
+        "judgeCost": case["judge_calls"] and cost_text(case, "judge"),
         "conversation": "conversation" in case and shorten(case["conversation"], limit),
         "metrics": {name: number_text(m["value"]) for name, m in case.get("metrics", {}).items()},
         "scores": [

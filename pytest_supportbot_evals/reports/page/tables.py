@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..formatting import (
+from ...core.wording import (
     cost_text,
     count_text,
     interval_text,
@@ -21,7 +21,7 @@ from ..formatting import (
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ...results.record import Confusion, Interval, SuiteResult
+    from ...core.record import Confusion, Interval, SuiteResult
     from .names import Names
 
 Table = dict[str, list[Any]]
@@ -86,7 +86,7 @@ def _scorecard(suite: SuiteResult) -> Iterator[tuple[str, str]]:
         yield "Cost", cost_text(suite)
         yield "Cost per correct case", money(suite["cost_per_correct"])
     if suite["judge_calls"]:
-        yield "Judge's cost", cost_text(suite, judge=True)
+        yield "Judge's cost", cost_text(suite, "judge")
     if suite["latency_p50"] is not None:
         yield "Median latency", seconds_text(suite["latency_p50"])
         yield "90th percentile latency", seconds_text(suite["latency_p90"])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .rates import Z, clipped
 
 
-class Table(NamedTuple):
+class ConfusionCounts(NamedTuple):
     tp: float
     fn: float
     fp: float
@@ -21,19 +21,19 @@ class Correction(NamedTuple):
     declined: str | None = None
 
 
-def kappa(table: Table) -> float | None:
+def kappa(table: ConfusionCounts) -> float | None:
     """Cohen's. Undefined when labels and verdicts are all of one class."""
     tp, fn, fp, tn = table
     chance_disagreement = (tp + fn) * (fn + tn) + (tp + fp) * (fp + tn)
     return 2 * (tp * tn - fn * fp) / chance_disagreement if chance_disagreement else None
 
 
-def kappa_interval(table: Table) -> list[float] | None:
+def kappa_interval(table: ConfusionCounts) -> list[float] | None:
     """The delta method on a table with half a row added to each cell.
 
     Without that, perfect agreement on ten rows would claim [1, 1].
     """
-    smoothed = Table(*(count + 0.5 for count in table))
+    smoothed = ConfusionCounts(*(count + 0.5 for count in table))
     estimate, centre = kappa(table), kappa(smoothed)
     if estimate is None or centre is None:
         return None
@@ -50,7 +50,7 @@ def kappa_interval(table: Table) -> list[float] | None:
     return [min(low, estimate), max(high, estimate)]
 
 
-def corrected_rate(passed: float, judged: float, table: Table) -> Correction:
+def corrected_rate(passed: float, judged: float, table: ConfusionCounts) -> Correction:
     """Rogan-Gladen: the rate that the labellers would have given, from the judge's own."""
     tp, fn, fp, tn = table
     if not tp + fn or not tn + fp:

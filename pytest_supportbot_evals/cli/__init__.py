@@ -1,0 +1,1 @@
+"""The supportbot-evals command."""

@@ -1,0 +1,1 @@
+"""`LLM`, our own model client: routes, retries and typed decisions."""

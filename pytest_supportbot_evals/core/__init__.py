@@ -1,0 +1,1 @@
+"""What every other folder builds on: errors, settings, files, wording and the record's types."""

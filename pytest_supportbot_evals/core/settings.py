@@ -1,0 +1,37 @@
+"""How a run behaves. `options.py` fills this from the command line and the ini file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from .record import Mode
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: Mode = "replay"
+    model: Sequence[str] = ()
+    judge: Sequence[str] = ()
+    base_url: str | None = None
+    repeat: int = 1
+    concurrency: int = 1
+    timeout: float = 120
+    retries: int = 3
+    budget: float | None = None
+    shard: tuple[int, int] | None = None
+    gate: Literal["strict", "paired"] = "strict"
+    prune: bool = False
+    json: Path | None = None
+    markdown: Path | None = None
+    cassettes: Path = Path("cassettes")
+    prices: Sequence[str] = ()
+    passthrough: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    redact: Sequence[str] = ()
+    decision_models: Sequence[str] = ()
+    headers: Sequence[str] = ()
+    keys: Sequence[str] = ()

@@ -1,1 +1,0 @@
-"""The one model client. Nothing here imports pytest."""

@@ -1,0 +1,152 @@
+"""The end of a run, in the controlling process: the run record, and every output made from it."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import time
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ..core.budget import Budget
+from ..core.errors import EvalError
+from ..core.files import write_atomically
+from ..recording.run_context import RunContext
+from ..reports.github import publish
+from ..reports.terminal import print_scoreboard
+from ..results.assemble import assemble
+from ..results.storage import save_record
+from .entry import SETTINGS
+from .inbox import Inbox
+from .notes import run_notes
+from .options import rerun_options
+from .plan import Plan
+from .run_status import (
+    corrected_status,
+    fail_in_pytest,
+    forget_passed_gates,
+    problem,
+    problems_beside_rows,
+)
+from .stored_files import keep_files
+
+if TYPE_CHECKING:
+    from ..core.record import RunInfo, RunRecord
+
+
+def controller_for(config: pytest.Config) -> Controller:
+    controller = config.pluginmanager.get_plugin("eval-controller")
+    if controller is None:
+        controller = Controller(config)
+        config.pluginmanager.register(controller.inbox)
+        config.pluginmanager.register(controller, "eval-controller")
+    return controller
+
+
+class Controller:
+    def __init__(self, config: pytest.Config) -> None:
+        self.config, self.settings = config, config.stash[SETTINGS]
+        self.started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        self.inbox = Inbox(config)
+        self.context: RunContext | None = None
+        self.record: RunRecord | None = None
+        self.html = None
+        if config.getoption("htmlpath", None):
+            from .html_report import attach
+
+            self.html = attach(config)
+
+    def share(self, plan: Plan, context: RunContext) -> None:
+        """The rows run in this process."""
+        self.inbox.plan, self.inbox.budgets["main"] = plan, context.budget
+        self.context = context
+
+    def receive_plan(self, plan: str) -> None:
+        if not self.inbox.plan["rows"]:
+            self.inbox.plan = json.loads(plan)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
+        option = self.config.option
+        if (
+            option.collectonly
+            or option.setuponly
+            or session.exitstatus == pytest.ExitCode.USAGE_ERROR
+        ):
+            return (yield)
+        if (corrected := corrected_status(session.exitstatus, self.inbox)) is not None:
+            session.exitstatus = corrected
+        self.record = record = self.make_record(session.exitstatus)
+        try:
+            self.write_files(record)
+        except EvalError as unwritten:
+            record["gate"]["problems"].append(problem("other", str(unwritten)))
+            record["gate"]["passed"] = False
+        fail_in_pytest(session, record["gate"]["problems"])
+        if self.html:
+            self.html.show(record)
+        status = session.exitstatus
+        yield
+        forget_passed_gates(self.config, self.inbox.plan["suites"], self.inbox.failed)
+        if corrected is not None:  # syrupy puts the first status back
+            session.exitstatus = status
+        return None
+
+    def make_record(self, status: int) -> RunRecord:
+        inbox, settings = self.inbox, self.settings
+        plan, cases = inbox.plan, inbox.cases
+        notes = [*plan["notes"], *run_notes(self.config, cases, inbox.unpriced_calls)]
+        problems = problems_beside_rows(status, inbox)
+        try:
+            notes.extend(keep_files(self.config, plan, cases))
+        except EvalError as unwritten:
+            problems.append(problem("other", str(unwritten)))
+        redactor = (self.context or RunContext(settings, Budget(None))).redactor
+        mode = ["--eval-mode=live"] if settings.mode == "live" else []
+        info: RunInfo = {
+            "mode": settings.mode,
+            "started": self.started,
+            "commit": commit_of(self.config),
+            "shard": None,
+            "rerun_options": redactor.data(rerun_options(self.config) + mode),
+            "spent": inbox.spent,
+            "notes": redactor.data(notes),
+        }
+        if shard := settings.shard:
+            info["shard"] = {"index": shard[0], "count": shard[1], "plan": plan["digest"] or ""}
+        specs = [suite["spec"] for suite in plan["suites"].values()]
+        gate = "strict" if self.config.getoption("update_snapshots", False) else settings.gate
+        return assemble(info, specs, cases, gate=gate, problems=redactor.data(problems))
+
+    def write_files(self, record: RunRecord) -> None:
+        if self.settings.json:
+            save_record(record, self.settings.json)
+        if self.settings.markdown:
+            from ..reports.markdown import render_markdown
+
+            write_atomically(self.settings.markdown, render_markdown(record))
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
+        # For each failure pytest searches all the reports of set-up and teardown for output.
+        if self.inbox.failed and self.config.getoption("durations", None) is None:
+            quiet = terminalreporter.stats.get("", [])
+            quiet[:] = [report for report in quiet if report.sections]
+        yield
+        if not (record := self.record):
+            return
+        if record["cases"] or record["notes"]:
+            print_scoreboard(terminalreporter, record)
+        if record["cases"] or not record["gate"]["passed"]:
+            publish(record, self.config.rootpath, terminalreporter.write_line)
+
+
+def commit_of(config: pytest.Config) -> str | None:
+    command = ["git", "rev-parse", "--short=12", "HEAD"]
+    try:
+        done = subprocess.run(command, cwd=config.rootpath, capture_output=True, timeout=5)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.decode().strip() if done.returncode == 0 else None

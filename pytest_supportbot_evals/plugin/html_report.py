@@ -1,0 +1,128 @@
+"""Our page in place of pytest-html's own.
+
+pytest-html still names the file, runs its hooks and gathers the ordinary tests. It has no hook for
+the page itself, so this subclasses its report, and pyproject.toml pins its major version.
+"""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+from pytest_html.basereport import BaseReport
+from pytest_html.report import Report
+from pytest_html.selfcontained_report import SelfContainedReport
+
+from ..core.errors import EvalError
+from ..core.files import write_atomically
+
+if TYPE_CHECKING:
+    from ..core.record import RunRecord
+    from ..reports.page import PytestParts
+
+TEST_ID_CELL = '<td class="col-testId">'
+MEDIA = {"image": '<img src="{0}" alt="">', "video": '<video src="{0}" controls></video>'}
+
+
+def attach(config: pytest.Config) -> EvalReport | None:
+    plugins = config.pluginmanager
+    stock = next((each for each in plugins.get_plugins() if isinstance(each, BaseReport)), None)
+    if stock is None:
+        return None
+    plugins.unregister(stock)
+    if isinstance(stock, Report):
+        _remove_assets(stock._report_path, stock._css_path)
+    report = EvalReport(stock)
+    plugins.register(report, "eval-html")
+    return report
+
+
+def _remove_assets(page: Path, stylesheet: Path) -> None:
+    """pytest-html has written them already. They stay only if another page needs them."""
+    with suppress(OSError):
+        for other in page.parent.glob("*.htm*"):
+            with other.open("rb") as file:
+                if other != page and stylesheet.name.encode() in file.read(1000):
+                    return
+        stylesheet.unlink()
+        stylesheet.parent.rmdir()
+
+
+class EvalReport(SelfContainedReport):  # type: ignore[misc]
+    def __init__(self, stock: BaseReport) -> None:
+        self.__dict__.update(vars(stock))
+        self._report.set_data("environment", {})
+        self.record: RunRecord | None = None
+        self.failure: str | None = None
+
+    def show(self, record: RunRecord) -> None:
+        self.record = record
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if not getattr(report, "eval_row", False):
+            super().pytest_runtest_logreport(report)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        try:
+            super().pytest_sessionfinish(session)
+        except EvalError as problem:
+            self.failure = str(problem)
+            session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self.failure:
+            terminalreporter.write_line(self.failure, red=True)
+        else:
+            super().pytest_terminal_summary(terminalreporter)
+
+    def _generate_report(self) -> None:
+        if self.record is None:  # the run is still going, or only collected
+            super()._generate_report()
+            return
+        from ..reports.page import render_page
+
+        write_atomically(self._report_path, render_page(self.record, parts=self._parts()))
+
+    def _parts(self) -> PytestParts:
+        gathered = self._report
+        tests = [_ordinary(test) for phases in gathered.data["tests"].values() for test in phases]
+        sheets = (Path(os.path.expandvars(css)).expanduser() for css in self._config.option.css)
+        return {
+            "title": None if gathered.title == self._report_path.name else gathered.title,
+            "summary": [html for part in gathered.additional_summary.values() for html in part],
+            "header": gathered.table_header,
+            "tests": sorted(tests, key=lambda test: not test["failed"]),
+            "css": "".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
+        }
+
+
+def _ordinary(test: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "cells": list(map(_escaped_if_id, test["resultsTableRow"])),
+        "failed": test.get("result") in ("Failed", "Error"),
+        "log": test["log"],
+        "extras": "".join(map(_extra, test["extras"])),
+    }
+
+
+def _escaped_if_id(cell: str) -> str:
+    """A test's id holds its parameters, which pytest-html takes for HTML."""
+    if not cell.startswith(TEST_ID_CELL):
+        return cell
+    return f"{TEST_ID_CELL}{escape(cell.removeprefix(TEST_ID_CELL).removesuffix('</td>'))}</td>"
+
+
+def _extra(extra: dict[str, str]) -> str:
+    """Text, JSON and URL extras are links in the test's cells already."""
+    kind, content = extra["format_type"], extra["content"]
+    if kind not in MEDIA:
+        return content if kind == "html" else ""
+    shown = MEDIA[kind] if content.startswith("data:") else '<a href="{0}">{0}</a>'
+    return shown.format(escape(content))

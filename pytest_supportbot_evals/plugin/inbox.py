@@ -1,0 +1,86 @@
+"""Inbox the rows' results as they arrive, from this process or from xdist workers."""
+
+from __future__ import annotations
+
+import json
+import time
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ..core.budget import Budget
+from ..core.errors import StoredFileError
+from ..core.files import write_atomically
+from ..core.wording import counted, money
+from .entry import SETTINGS
+from .plan import Plan
+from .result import empty_result
+
+if TYPE_CHECKING:
+    from ..core.record import CaseResult
+
+SECONDS_BETWEEN_PROGRESS_LINES = 10
+
+
+class Inbox:
+    def __init__(self, config: pytest.Config) -> None:
+        self.settings = config.stash[SETTINGS]
+        self.terminal: Any = config.pluginmanager.get_plugin("terminalreporter")
+        self.plan: Plan = {"suites": {}, "rows": {}, "digest": None, "notes": []}
+        self.budgets: dict[str, Budget] = {}  # by process
+        self.results: dict[str, CaseResult] = {}
+        self.failed: set[str] = set()  # node ids, of ordinary tests too
+        self.unwritten: list[str] = []
+        self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
+
+    @property
+    def cases(self) -> list[CaseResult]:
+        """In the order of collection, however they arrived."""
+        return [self.results[nodeid] for nodeid in self.plan["rows"] if nodeid in self.results]
+
+    @property
+    def spent(self) -> float:
+        return sum(budget.spent for budget in self.budgets.values())
+
+    @property
+    def unpriced_calls(self) -> int:
+        return sum(budget.unpriced_calls for budget in self.budgets.values())
+
+    @property
+    def reasons_to_stop(self) -> list[str]:
+        return [budget.stopped for budget in self.budgets.values() if budget.stopped]
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self.failed.add(report.nodeid)
+            crashed = report.when not in ("setup", "call", "teardown")  # xdist knows no phase
+            if crashed and (identity := self.plan["rows"].get(report.nodeid)):
+                result = empty_result(identity, "worker crashed", str(report.longrepr))
+                self.results[report.nodeid] = result
+        if message := vars(report).pop("eval_result", None):
+            case = self.from_worker(message) if isinstance(message, str) else message["case"]
+            if case:
+                self.results[report.nodeid] = case
+            if self.settings.mode != "replay" and time.monotonic() > self.next_progress_line:
+                self.show_progress()
+
+    def from_worker(self, text: str) -> Any:
+        message, budget = json.loads(text), Budget(None)
+        worker, budget.spent, budget.unpriced_calls, budget.stopped = message["budget"]
+        self.budgets[worker] = budget
+        for name, cassette in message["cassettes"].items():
+            try:
+                write_atomically(self.settings.cassettes / name, cassette)
+            except StoredFileError as problem:
+                self.unwritten.append(str(problem))
+        return message["case"]
+
+    def show_progress(self) -> None:
+        self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
+        line = (
+            f"evals: {len(self.results)}/{len(self.plan['rows'])} rows, {money(self.spent)} spent"
+        )
+        if self.unpriced_calls:
+            line += f", and {counted(self.unpriced_calls, 'call')} of unknown price"
+        if self.terminal:
+            self.terminal.write_line(f"\n{line}")

@@ -1,0 +1,180 @@
+"""Running the bodies of the next rows in worker threads, while each item waits for its own."""
+
+from __future__ import annotations
+
+import inspect
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from .entry import ROW_RUN, SETTINGS
+from .suite import Suite, row_of
+
+if TYPE_CHECKING:
+    from .event_loop import EventLoop
+    from .row_run import RowRun
+
+# Rows may finish this far ahead, times the concurrency, so that a slow one holds up no worker.
+WINDOW = 16
+IDLE_SECONDS = 0.02
+
+
+def why_serial(suite: Suite, function: Any, params: dict[str, Any]) -> str | None:
+    """What keeps a suite's rows from starting before their items are set up."""
+    safe = {*suite.own_fixtures, *suite.parameters()}
+    for name, fixture in suite.fixtures.items():
+        if fixture.scope == "function" and name not in safe:
+            return f"it uses the function-scoped fixture `{name}`"
+        if inspect.iscoroutinefunction(fixture.func) or inspect.isasyncgenfunction(fixture.func):
+            return f"its async fixture `{name}` lives on another plugin's event loop"
+    if "request" in suite.arguments:
+        return "it uses the function-scoped fixture `request`"
+    if hasattr(function, "patchings"):
+        return "it is decorated with mock.patch"
+    if params.get("anyio_backend", "asyncio") != "asyncio":
+        return "it does not run on plain asyncio"
+    return None
+
+
+class Job:
+    def __init__(self, run: RowRun, arguments: dict[str, Any], loop: EventLoop | None) -> None:
+        self.row_run, self.arguments, self.loop = run, arguments, loop
+        self.raised: BaseException | None = None
+        self.context = copy_context()  # wider-scoped fixtures may have set variables in it
+        self.cancelled = False
+        self.running = threading.Lock()
+        self.running.acquire()
+
+    def run(self) -> None:
+        __tracebackhide__ = True
+        run = self.row_run
+        run.scope.held_output = []
+        try:
+            with run.scope:
+                run_async = self.loop.run_shared if self.loop else None
+                run.run_body(run.function, self.arguments | run.own_fixtures(), run_async)
+        except BaseException as raised:
+            self.raised = raised
+        try:
+            run.conclude(self.raised)
+            run.close()
+        except BaseException as raised:
+            self.raised, run.grade = raised, None
+
+    def wait(self, seconds: float = -1) -> bool:
+        if done := self.running.acquire(timeout=seconds):
+            self.running.release()
+        return done
+
+    def deliver(self) -> None:
+        """Give the item what its finished row printed, logged and raised."""
+        __tracebackhide__ = True
+        held, self.row_run.scope.held_output = self.row_run.scope.held_output, None
+        for write in held or ():
+            write()
+        if self.raised:
+            raise self.raised
+
+
+class Pool:
+    def __init__(
+        self,
+        size: int,
+        session: pytest.Session,
+        new_run: Callable[[pytest.Function], RowRun],
+    ) -> None:
+        self.size, self.new_run = size, new_run
+        self.items: Sequence[Any] = session.items
+        self.positions = {item: index for index, item in enumerate(self.items)}
+        # With -x, every row started ahead may be money spent for nothing.
+        self.window = size if session.config.option.maxfail else size * WINDOW
+        self.next_position = 0
+        self.queue: SimpleQueue[Job | None] = SimpleQueue()
+        self.undelivered: set[Job] = set()
+        self.workers = 0
+        self.wanted = 1 if session.config.stash[SETTINGS].mode == "replay" else size
+
+    def run(self, run: RowRun, loop: EventLoop | None) -> None:
+        """Start this row and the next ones that need nothing more than it has, then wait for it."""
+        __tracebackhide__ = True
+        leader = run.item
+        position = self.positions[leader]
+        if not run.job:
+            self.submit(run, leader, loop)
+        self.next_position = max(self.next_position, position + 1)
+        # Handing rows over in batches spares a switch of threads for each one.
+        running_low = self.next_position - position <= max(self.size, self.window // 2)
+        while running_low and self.next_position < min(position + self.window, len(self.items)):
+            follower = self.items[self.next_position]
+            if not follower.get_closest_marker("skip"):
+                if not can_follow(follower, run):
+                    break
+                self.submit(self.new_run(follower), leader, loop)
+            self.next_position += 1
+        assert run.job is not None
+        self.wait_for(run.job)
+        self.undelivered.discard(run.job)
+        run.job.deliver()
+
+    def submit(self, run: RowRun, leader: pytest.Function, loop: EventLoop | None) -> None:
+        params = run.item.callspec.params
+        arguments = leader.funcargs | {name: params[name] for name in run.suite.parameters()}
+        run.job = Job(run, arguments, loop)
+        run.item.stash[ROW_RUN] = run
+        self.undelivered.add(run.job)
+        self.queue.put(run.job)
+        self.hire()
+
+    def hire(self) -> None:
+        while self.workers < min(self.wanted, len(self.undelivered)):
+            self.workers += 1
+            # Daemons, so that Ctrl-C need not wait for a stalled call.
+            threading.Thread(target=self.work, name="eval-row", daemon=True).start()
+
+    def wait_for(self, job: Job) -> None:
+        """Rows that only compute are slowed by more threads, so a replay waits to see one idle."""
+        while self.wanted < self.size:
+            busy_before = time.process_time()
+            if job.wait(IDLE_SECONDS):
+                return
+            if time.process_time() - busy_before < IDLE_SECONDS / 2:
+                self.wanted = self.size
+                self.hire()
+        job.wait()
+
+    def work(self) -> None:
+        while job := self.queue.get():
+            if not job.cancelled:
+                job.context.run(job.run)
+            job.running.release()
+
+    def drain(self, seconds: float | None = None) -> bool:
+        """Start no more rows, and wait for those in flight. False if some still are."""
+        for job in self.undelivered:
+            job.cancelled = True
+        deadline = time.monotonic() + (seconds or 0)
+        for job in list(self.undelivered):
+            if job.wait(-1 if seconds is None else max(0, deadline - time.monotonic())):
+                self.undelivered.discard(job)
+        return not self.undelivered
+
+    def close(self) -> None:
+        for _ in range(self.workers):
+            self.queue.put(None)
+
+
+def can_follow(item: pytest.Function, leader: RowRun) -> bool:
+    """It has no mark that is yet to be weighed, and shares every fixture that is set up."""
+    row = row_of(item)
+    if not row or row.suite is not leader.suite:
+        return False
+    if any(mark not in leader.item.own_markers for mark in item.own_markers):
+        return False
+    mine, theirs = item.callspec.indices, leader.item.callspec.indices
+    shared = (name for name in mine if name in leader.suite.fixtures)
+    return all(mine[n] == theirs[n] or n in leader.suite.parameters() for n in shared)

@@ -1,0 +1,202 @@
+"""The hooks that take each eval item from set-up to result, in the process that runs it."""
+
+from __future__ import annotations
+
+import gc
+import json
+from collections.abc import Generator
+from contextlib import ExitStack
+from typing import Any
+
+import pytest
+
+from ..core.budget import Budget, share_of
+from ..core.errors import EvalError
+from ..recording.adapters import installed_hooks
+from ..recording.adapters.patching import Patches
+from ..recording.run_context import RunContext
+from ..recording.stand_in_keys import STAND_IN, StandInKeys
+from .collection import Collection
+from .entry import ROW_RUN, SETTINGS
+from .fixture_cassettes import FixtureCassettes
+from .held_output import route_logs, route_streams
+from .import_cassette import IMPORTS_CASSETTE, import_scope
+from .item_reports import amend_report, concluded
+from .options import refuse_moved_root
+from .result import case_result
+from .row_run import RowRun
+from .scheduler import Scheduler
+from .scrubbing import Scrubber
+from .suite import row_of
+
+SECONDS_TO_FINISH_AFTER_CTRL_C = 2
+
+
+def runner_for(config: pytest.Config) -> Runner:
+    """The first golden test switches the plugin on."""
+    try:
+        return config.pluginmanager.get_plugin("eval-runner") or Runner(config)
+    except EvalError as problem:
+        raise pytest.UsageError(str(problem)) from None
+
+
+class Runner:
+    def __init__(self, config: pytest.Config) -> None:
+        refuse_moved_root(config)
+        self.config, self.settings = config, config.stash[SETTINGS]
+        self.worker: dict[str, Any] | None = getattr(config, "workerinput", None)
+        self.budget = Budget(share_of(self.settings.budget, self.worker))
+        self.context = RunContext(self.settings, self.budget)
+        self.collection = Collection(config, self.context)
+        self.scrubber = Scrubber(self.context.redactor)
+        self.keys = StandInKeys(self.settings.keys)
+        self.patches = Patches()
+        self.scheduler = Scheduler(self.budget)
+        self.imports = import_scope(self.context, config)
+        self.context.redactor.learn(STAND_IN)
+        self.cleanup = ExitStack()
+        self.cleanup.enter_context(installed_hooks())
+        self.cleanup.callback(self.scheduler.close)
+        # Items live until the run ends, so frequent collections would scan them for nothing.
+        self.cleanup.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(50_000, 10, 10)
+        for part in (self.scrubber, self.collection):
+            config.pluginmanager.register(part)
+        config.pluginmanager.register(self, "eval-runner")
+        if not self.worker:
+            from .controller import controller_for
+
+            controller_for(config).share(self.collection.plan, self.context)
+
+    def around_import(self, collect: Generator[None, Any, Any]) -> Generator[None, Any, Any]:
+        with self.imports:
+            report = yield from collect
+        self.imports.session.settle()
+        self.context.redactor.learn_environment()  # again, as it may have loaded a .env file
+        self.scrubber.scrub(report)
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.collection.finish(session.items)
+        self.fixture_cassettes = FixtureCassettes(self.context, list(self.collection.selected))
+        try:
+            if text := self.imports.session.save(whole=True):
+                self.fixture_cassettes.saved[IMPORTS_CASSETTE] = text
+        except EvalError as problem:
+            self.budget.stop(str(problem))
+        if self.collection.selected:
+            self.config.pluginmanager.register(self.fixture_cassettes)
+            self.cleanup.callback(self.patches.undo)
+            route_logs(self.patches, self.context.redactor)
+            route_streams(self.patches, self.context.redactor)
+            gc.freeze()
+            notes = self.scheduler.plan(session, self.collection.selected, self.new_run)
+            self.collection.plan["notes"] += notes
+        if self.worker:
+            self.worker["eval_plan_channel"].send(json.dumps(self.collection.plan))
+
+    def new_run(self, item: Any) -> RowRun:
+        row = row_of(item)
+        assert row is not None
+        run = RowRun(item, row, self.collection.plan["rows"][item.nodeid], self.context)
+        run.pooled = row.suite in self.scheduler.pooled
+        return run
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_setup(self, item: pytest.Function) -> Generator[None]:
+        __tracebackhide__ = True
+        if not row_of(item):
+            self.keys.unset()
+            self.fixture_cassettes.running = None
+            return (yield)
+        if self.settings.mode == "replay":
+            self.keys.set()
+        run = item.stash.get(ROW_RUN, None) or item.stash.setdefault(ROW_RUN, self.new_run(item))
+        run.prefill()
+        self.fixture_cassettes.running = run.suite
+        yield from run.in_scope()
+        if self.fixture_cassettes.faults and (fault := self.fixture_cassettes.fault_for(run.suite)):
+            raise fault
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        __tracebackhide__ = True
+        if not (run := item.stash.get(ROW_RUN, None)):
+            return (yield)
+        run.in_body = True
+        try:
+            yield from run.in_scope()
+        except (KeyboardInterrupt, pytest.exit.Exception):
+            raise
+        except BaseException as raised:
+            if concluded(run, raised):
+                raise
+        else:
+            concluded(run, None)
+        finally:
+            run.in_body = False
+        return []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
+        __tracebackhide__ = True
+        if not (run := pyfuncitem.stash.get(ROW_RUN, None)):
+            return None
+        if run.pooled and not run.job:
+            route_streams(self.patches, self.context.redactor)  # those of the call phase
+        return self.scheduler.run(run) or None
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: Any) -> Generator[None]:
+        __tracebackhide__ = True
+        if not (run := item.stash.get(ROW_RUN, None)):
+            return (yield)
+        if nextitem is None:
+            self.scheduler.wind_down()  # first, as the rows in flight still need their fixtures
+        return (yield from run.in_scope())
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, Any]:
+        report = yield
+        if run := item.stash.get(ROW_RUN, None):
+            report.eval_row = True
+            amend_report(run, call, report)
+            if self.budget.stopped and report.failed:
+                item.session.shouldfail = "the evals stopped early"
+            if call.when == "teardown":
+                del item.stash[ROW_RUN]
+                report.eval_result = self.message_for_controller(run)
+        self.scrubber.scrub(report)
+        return report
+
+    def message_for_controller(self, run: RowRun) -> Any:
+        message: dict[str, Any] = {"case": case_result(run) if run.grade else None}
+        run.release()
+        if not self.worker:
+            return message
+        budget, saved = self.budget, {run.cassette: run.saved, **self.fixture_cassettes.saved}
+        self.fixture_cassettes.saved.clear()
+        stopped = self.context.redactor.data(budget.stopped)
+        message["budget"] = [self.worker["workerid"], budget.spent, budget.unpriced_calls, stopped]
+        elsewhere = self.worker["eval_elsewhere"]
+        message["cassettes"] = {name: text for name, text in saved.items() if text and elsewhere}
+        return json.dumps(message)  # one ASCII string, as other values can crash a worker
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, Any, Any]:
+        try:
+            return (yield)
+        finally:
+            if not self.scheduler.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
+                self.cleanup.pop_all()  # the hooks stay, to block what those rows try next
+
+            # pytest collects garbage several times as it ends. Once is enough for what rows left.
+            gc.collect()
+            gc.freeze()
+
+    def pytest_unconfigure(self) -> None:
+        self.keys.unset()
+        self.cleanup.close()

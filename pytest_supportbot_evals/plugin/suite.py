@@ -1,0 +1,196 @@
+"""A golden test function and its rows, at collection."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+
+from ..core.errors import EvalError
+from ..core.files import digest, portable_name
+from ..core.redaction import Redactor
+from ..core.settings import Settings
+from ..datasets.case import Case
+from ..datasets.load import load_cases
+from ..results.baseline import Baseline
+from . import entry
+from .options import given
+
+ROW = "eval_row"  # the parameter that carries a row to its item
+OWN_FIXTURES = ("case", "model", "llm", "judge", "repeat")
+UNSAFE_IN_NODE_ID = re.compile(r"[^\w.:/+@=-]|::")
+
+
+class SuiteRow(NamedTuple):
+    suite: Suite
+    case: Case
+    id: str  # as it is written down: a digest, if the case's own id is personal data
+    model: str | None
+    repeat: int
+    label: str
+
+
+class Marker:
+    """The arguments of `golden`, checked."""
+
+    def __init__(
+        self,
+        source: Any,
+        *,
+        min_pass_rate: float | None = None,
+        baseline: bool = False,
+        columns: Any = None,
+        schema: Any = None,
+        models: Any = None,
+        judges: Any = None,
+        misses: Any = (),
+        live: bool = False,
+    ) -> None:
+        self.source, self.columns, self.schema = source, columns, schema
+        self.min_pass_rate, self.baseline, self.live = min_pass_rate, baseline, live
+        self.models, self.judges = as_list(models), as_list(judges)
+        self.misses = tuple(as_list(misses))
+        if min_pass_rate is not None and not (
+            type(min_pass_rate) in (int, float) and 0 <= min_pass_rate <= 1
+        ):
+            raise EvalError(f"min_pass_rate is from 0 to 1, such as 0.9, not {min_pass_rate!r}.")
+        if not (isinstance(baseline, bool) and isinstance(live, bool)):
+            raise EvalError("baseline and live take True or False.")
+        if not all(isinstance(name, str) and name for name in self.models + self.judges):
+            raise EvalError(
+                'models and judges take model ids, as in models=["openai/gpt-4o-mini"].'
+            )
+        if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in self.misses):
+            raise EvalError("misses takes exception classes, as in misses=(ValueError,).")
+
+    @classmethod
+    def read(cls, mark: pytest.Mark) -> Marker:
+        try:
+            inspect.signature(cls).bind(*mark.args, **mark.kwargs)
+        except TypeError as problem:
+            raise EvalError(f"{problem}. Write {entry.MARKER.partition(': ')[0]}.") from None
+        return cls(*mark.args, **mark.kwargs)
+
+
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+class Suite:
+    def __init__(self, metafunc: pytest.Metafunc, mark: pytest.Mark, settings: Settings) -> None:
+        config, definition = metafunc.config, metafunc.definition
+        if sum(own.name == mark.name for own in definition.own_markers) > 1:
+            raise EvalError("A test takes one golden marker. Write a test for each dataset.")
+        self.marker = marker = Marker.read(mark)
+        self.test = definition.nodeid
+        self.name = definition.name.removeprefix("test_")
+        self.repeats = settings.repeat
+        # pytest has no public way to ask which definition a fixture name stands for.
+        self.arguments = definition._fixtureinfo.argnames
+        chains = definition._fixtureinfo.name2fixturedefs
+        self.fixtures = {name: chains[name][-1] for name in metafunc.fixturenames if name in chains}
+        self.definitions = {fixture for chain in chains.values() for fixture in chain}
+        self.own_fixtures = [
+            name
+            for name in OWN_FIXTURES
+            if name in self.fixtures and self.fixtures[name].func.__module__ == entry.__name__
+        ]
+        self.user_models = "model" in self.parameters()
+        self.judges = choose(config, "judge", marker.judges, settings.judge)
+        self.models: Sequence[str | None] = [None]
+        if not self.user_models and (self.uses("llm") or self.uses("model")):
+            chosen = choose(config, "model", marker.models, settings.model)
+            self.models = list(dict.fromkeys(chosen)) or [None]
+
+        source, self.dataset = marker.source, None
+        if isinstance(source, str | os.PathLike):
+            source = definition.path.parent / source
+            self.dataset = Path(os.path.relpath(source, config.rootpath)).as_posix()
+        name = self.dataset or f"the rows of {self.test}"
+        self.cases = load_cases(source, name=name, columns=marker.columns, schema=marker.schema)
+
+        module, *names = self.test.split("::")
+        folders = [*module.removesuffix(".py").split("/"), ".".join(names)]
+        self.folder = "/".join(map(portable_name, folders))
+        self.baseline: Baseline | None = None
+        if marker.baseline:
+            snapshots = definition.path.parent / config.getoption(
+                "snapshot_dirname", "__snapshots__"
+            )
+            file = f"{portable_name('.'.join(names))}.{entry.BASELINE_EXTENSION}"
+            self.baseline = Baseline(snapshots / definition.path.stem / file)
+
+    def parameters(self) -> list[str]:
+        """The names that the test's own `parametrize` gives values to."""
+        own = pytest.Metafunc.__module__
+        return [name for name, fixture in self.fixtures.items() if fixture.func.__module__ == own]
+
+    def uses(self, name: str) -> bool:
+        """A project may have a fixture of its own by that name, or one that wraps ours."""
+        wrapped = name in self.fixtures and name in self.fixtures[name].argnames
+        return name in self.own_fixtures or wrapped
+
+    def rows(self, redactor: Redactor) -> list[SuiteRow]:
+        """Model by model, since a local server is slow to switch between them."""
+        self.ids = [
+            case.id if redactor.text(case.id) == case.id else f"row-{digest(case.id, 12)}"
+            for case in self.cases
+        ]
+        return [
+            SuiteRow(self, case, row_id, model, repeat, f"{prefix}{node_id_part(row_id)}{suffix}")
+            for model in self.models
+            for prefix in [f"{node_id_part(model)}-" if model else ""]
+            for case, row_id in zip(self.cases, self.ids, strict=True)
+            for repeat in range(self.repeats)
+            for suffix in [f"#{repeat}" if repeat else ""]
+        ]
+
+
+def choose(config: pytest.Config, name: str, own: list[str], set_up: Sequence[str]) -> list[str]:
+    """The command line beats the suite's own, which beat the ini file."""
+    return list(set_up if given(config, name) or not own else own)
+
+
+def node_id_part(text: str) -> str:
+    """Node ids go unescaped into other plugins' pages, and are typed into shells."""
+    safe = UNSAFE_IN_NODE_ID.sub("_", text)
+    return text if safe == text and len(text) <= 100 else f"{safe[:60]}~{digest(text, 6)}"
+
+
+def row_of(item: pytest.Item) -> SuiteRow | None:
+    callspec = getattr(item, "callspec", None)
+    row: SuiteRow | None = callspec.params.get(ROW) if callspec else None
+    return row
+
+
+def setup_of(item: Any, row: SuiteRow) -> tuple[str | None, str | None]:
+    """An item's model and variant. The variant is the id that its own parameters have."""
+    params, model = item.callspec.params, row.model
+    if len(params) == 1:
+        return model, None
+    escaped = row.label.encode("unicode_escape").decode()
+    label = escaped if escaped in item.callspec.id else row.label
+    before, _, after = f"-{item.callspec.id}-".rpartition(f"-{label}-")
+    variant = f"{before}-{after}"
+    if variant.isascii() and "\\" in variant:  # pytest has escaped what is not ASCII
+        variant = variant.encode().decode("unicode_escape", "replace")
+    if row.suite.user_models:
+        model = str(params["model"])
+        variant = variant.replace(f"-{model}-", "-", 1)
+    if params.get("anyio_backend") == "asyncio":
+        variant = variant.replace("-asyncio-", "-", 1)
+    variant = variant[1:-1]
+    return model, variant or None
+
+
+def cassette_folder(suite_folder: str, model: str | None, variant: str | None) -> str:
+    return "/".join([suite_folder, *(portable_name(part) for part in (model, variant) if part)])
+
+
+def cassette_name(row_id: str, repeat: int) -> str:
+    return f"{portable_name(row_id)}{f'.r{repeat}' if repeat else ''}.json"

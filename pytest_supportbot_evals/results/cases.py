@@ -1,0 +1,35 @@
+"""Questions that every output asks about a record's cases."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..core.record import CaseResult, RunRecord, SuiteResult
+
+SuiteKey = tuple[str, str | None, str | None]
+
+
+def suite_key(result: SuiteResult | CaseResult) -> SuiteKey:
+    return result["test"], result["model"], result["variant"]
+
+
+def rows_by_suite(record: RunRecord) -> list[list[CaseResult]]:
+    return cases_of(record["suites"], record["cases"])
+
+
+def cases_of(suites: list[SuiteResult], cases: list[CaseResult]) -> list[list[CaseResult]]:
+    """The cases of each of the suites, in that order."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups[suite_key(case)].append(case)
+    return [groups[suite_key(suite)] for suite in suites]
+
+
+def fails_the_run(case: CaseResult) -> bool:
+    return case["outcome"] == "error" or (case["outcome"] == "miss" and not case["tolerated"])
+
+
+def newly_broken(case: CaseResult) -> bool:
+    return case["outcome"] == "miss" and case["baseline"] == "pass"

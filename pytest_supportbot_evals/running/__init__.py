@@ -1,1 +1,0 @@
-"""One row from collection to its result, in this process or an xdist worker."""

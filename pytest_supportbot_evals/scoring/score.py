@@ -1,0 +1,120 @@
+"""`Score`, and the notes that a row keeps while its test runs."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import ScoreError
+from ..core.plain import plain
+from ..recording.scope import Scope, current
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ..core.record import Evidence, Metric, MetricSummary
+    from ..recording.session import RecordingSession
+
+
+class Score:
+    """Truthy when passed. `reason` is a short stable label that misses are grouped by.
+
+    `output` is the value that was graded, and `expected` what it was held against. `also` lists
+    further reasons, so that a baseline notices when a row that misses gets worse.
+    """
+
+    def __init__(
+        self,
+        passed: bool,
+        reason: str | None = None,
+        detail: str | None = None,
+        *,
+        output: Any = None,
+        expected: Any = None,
+        also: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        evidence: Evidence | None = None,
+    ) -> None:
+        if type(passed).__name__ not in ("bool", "bool_"):  # NumPy's counts too
+            raise ScoreError(
+                f"Score(passed) takes True or False, not {passed!r}. "
+                "Compare first, as in Score(similarity >= 0.8)."
+            )
+        self.is_pass = bool(passed)  # the result, for code that must not count as a test of it
+        self.reason = str(reason) if reason else "" if passed else "score failed"
+        self.detail = str(detail) if detail else ""
+        self.output = output
+        self.expected = expected
+        self.also = [also] if isinstance(also, str) else also
+        self.tags = [
+            tag.strip().lower() for tag in (tags.split(",") if isinstance(tags, str) else tags)
+        ]
+        self.evidence: Evidence = evidence or {}
+        self._sheet = current_sheet() or Scoresheet()
+        self._sheet.made.append(self)
+        self.turn = len(self._sheet.conversation) // 2
+
+    @property
+    def passed(self) -> bool:
+        self._sheet.last_tested = self
+        return self.is_pass
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"Score({self.is_pass}, reason={self.reason!r})"
+
+
+class Scoresheet:
+    """What the scorers, `check`, `metric` and `turn` noted for one row."""
+
+    def __init__(self) -> None:
+        self.made: list[Score] = []
+        self.last_tested: Score | None = None
+        self.missed: list[Score] = []
+        self.metrics: dict[str, Metric] = {}
+        self.conversation: list[dict[str, Any]] = []
+
+
+class RowScope(Scope):
+    """A row while it runs. Unlike a shared fixture's scope, it is graded."""
+
+    def __init__(self, session: RecordingSession) -> None:
+        super().__init__(session)
+        self.sheet = Scoresheet()
+
+
+def current_sheet() -> Scoresheet | None:
+    return scope.sheet if isinstance(scope := current(), RowScope) else None
+
+
+def check(score: Score | bool) -> bool:
+    """Note a miss and go on. Outside a row nothing would report it, so it asserts."""
+    if not isinstance(score, Score):
+        score = Score(score, reason=None if score is True else "check failed")
+    if score:
+        return True
+    if not (sheet := current_sheet()):
+        raise AssertionError(f"{score.reason}\n{score.detail}")
+    sheet.missed.append(score)
+    return False
+
+
+def metric(name: str, value: float, *, summary: MetricSummary = "mean") -> None:
+    """Record a number or bool for the scorecard. `summary` is how a suite's rows add up."""
+    if not isinstance(value, Real) or not abs(float(value)) < 1e300:
+        raise ScoreError(f"metric({name!r}) takes a finite number or a bool, not {value!r}.")
+    if summary not in ("mean", "sum", "p90"):
+        raise ScoreError(f"metric({name!r}): summary is 'mean', 'sum' or 'p90', not {summary!r}.")
+    if sheet := current_sheet():
+        sheet.metrics[str(name)] = {"value": float(value), "summary": summary}
+
+
+def turn(user: Any, assistant: Any) -> None:
+    """Note one exchange of a conversation. Misses from here on name this turn."""
+    if sheet := current_sheet():
+        sheet.conversation += [
+            {"role": "user", "content": plain(user)},
+            {"role": "assistant", "content": plain(assistant)},
+        ]

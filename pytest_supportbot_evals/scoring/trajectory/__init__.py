@@ -1,0 +1,85 @@
+"""`trajectory`: the tool calls that an agent made, against those that it should have made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from ...core.errors import ScoreError
+from ..score import Score
+from .alignment import Sides, align, reasons, table
+from .calls import Call, actual_calls, expected_steps, names
+from .matching import CallIndex, closest_pairs, embedding
+
+MODES = ("exact", "subsequence", "unordered")
+
+
+def trajectory(
+    actual: Any,
+    expected: Any,
+    *,
+    mode: Literal["exact", "subsequence", "unordered"] = "exact",
+    equivalent: Mapping[str, Iterable[str]] | None = None,
+    forbidden: Iterable[Any] | None = None,
+    only: Iterable[str] | None = None,
+) -> Score:
+    """A call is a name or {"name", "arguments"}, and a nested list is a group in any order.
+
+    `actual` may also be OpenAI, Anthropic or Gemini messages. "exact" wants these calls in this
+    order, "subsequence" allows others between them, and "unordered" wants them in any order with
+    no others. A `forbidden` call is a miss even where `only` leaves its tool out.
+    """
+    if mode not in MODES:
+        raise ScoreError(f"trajectory: mode is one of {', '.join(MODES)}, not {mode!r}.")
+    if not isinstance(equivalent or {}, Mapping):
+        raise ScoreError('trajectory: `equivalent` looks like {"lookup_order": ["search_orders"]}.')
+    stand_ins = {name: names(others, "equivalent") for name, others in (equivalent or {}).items()}
+    made, all_steps = actual_calls(actual), expected_steps(expected)
+    index = CallIndex(made)
+    banned = 0
+    for step in expected_steps(forbidden or [], "forbidden"):
+        for call in step:
+            banned |= index.fits(call)
+    steps, counted = _filtered(all_steps, index, only, stand_ins)
+    if mode == "unordered":
+        steps = [[call for step in steps for call in step]]
+    wanted = [call for step in steps for call in step]
+    sizes = [len(step) for step in steps]
+
+    # Stand-ins are tried second, so that a row is tagged only if it needed one.
+    fits = [index.fits(call) & counted for call in wanted]
+    pairs = embedding(fits, sizes)
+    if pairs is None:
+        fits = [index.fits(call, stand_ins.get(call.name, ())) & counted for call in wanted]
+        pairs = embedding(fits, sizes) or closest_pairs(fits, sizes, len(made))
+    namesakes = [index.named([c.name, *stand_ins.get(c.name, ())]) & counted for c in wanted]
+    must_match = 0 if mode == "subsequence" else counted
+    lines = align(Sides(wanted, made, fits, namesakes, banned, must_match), pairs)
+    faults = reasons(lines)
+    tiers = {line.actual.name for line in lines if line.actual and line.status == "equivalent"}
+    return Score(
+        not faults,
+        faults[0] if faults else None,
+        table(lines) if faults else None,
+        output=[call.plain() for call in made],
+        expected=expected,
+        also=faults[1:],
+        tags=() if faults else [f"tier:{name.lower()}" for name in sorted(tiers)],
+        evidence={"alignment": [line.plain() for line in lines]},
+    )
+
+
+def _filtered(
+    steps: list[list[Call]],
+    index: CallIndex,
+    only: Iterable[str] | None,
+    stand_ins: dict[str, list[str]],
+) -> tuple[list[list[Call]], int]:
+    """The steps that `only` keeps, and a mask of the calls that it keeps, stand-ins included."""
+    if only is None:
+        return steps, (1 << len(index.calls)) - 1
+    kept = set(names(only, "only"))
+    if not kept:
+        raise ScoreError("trajectory: `only` is empty, so nothing would be checked.")
+    steps = [[call for call in step if call.name in kept] for step in steps]
+    return steps, index.named(kept.union(*(stand_ins.get(name, ()) for name in kept)))

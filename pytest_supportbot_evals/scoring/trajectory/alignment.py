@@ -1,0 +1,127 @@
+"""Lays the two sequences side by side, and names what differs."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import NamedTuple
+
+from ...core.record import AlignedStep, StepStatus
+from ..equality import shown
+from .calls import Call
+from .matching import Pairs, assignment
+
+GRAVEST_FIRST = ("forbidden", "missing", "wrong", "extra")
+MAX_NAME = 64
+MAX_TABLE_LINES = 40
+
+
+class Line(NamedTuple):
+    expected: Call | None
+    actual: Call | None
+    status: StepStatus
+    reason: str = ""
+    note: str = ""
+
+    def plain(self) -> AlignedStep:
+        return {
+            "expected": self.expected.plain() if self.expected else None,
+            "actual": self.actual.plain() if self.actual else None,
+            "status": self.status,
+        }
+
+
+class Sides(NamedTuple):
+    """The calls, and masks of the actual ones as `matching` has them."""
+
+    wanted: list[Call]
+    made: list[Call]
+    fits: list[int]
+    namesakes: list[int]  # like `fits`, whatever the arguments
+    banned: int
+    must_match: int  # the calls that are a fault if nothing expects them
+
+
+def align(sides: Sides, pairs: Pairs) -> list[Line]:
+    moved = _pair_leftovers(sides.fits, pairs)
+    wrong = _pair_leftovers(sides.namesakes, pairs | moved)
+    partner = {position: expected for expected, position in (pairs | wrong).items()}
+    early_or_late = {position: expected for expected, position in moved.items()}
+    unpaired = deque(e for e in range(len(sides.wanted)) if e not in pairs and e not in wrong)
+    lines: list[Line] = []
+
+    def add_unpaired(before: int) -> None:
+        while unpaired and unpaired[0] < before:
+            call = sides.wanted[expected := unpaired.popleft()]
+            reason = _out_of_order(call) if expected in moved else f"missing {call.name}"
+            lines.append(Line(call, None, "missing", reason))
+
+    for position, call in enumerate(sides.made):
+        expected = partner.get(position)
+        if expected is not None:
+            add_unpaired(before=expected)
+            line = _paired(sides.wanted[expected], call, suspect=expected in wrong)
+        elif position in early_or_late:
+            line = Line(None, call, "extra", _out_of_order(sides.wanted[early_or_late[position]]))
+        elif sides.must_match >> position & 1:
+            line = Line(None, call, "extra", f"extra {call.name[:MAX_NAME] or 'nameless call'}")
+        else:
+            line = Line(None, call, "ignored")
+        if sides.banned >> position & 1:
+            line = line._replace(status="forbidden", reason=f"forbidden {call.name}")
+        lines.append(line)
+    add_unpaired(before=len(sides.wanted))
+    return lines
+
+
+def reasons(lines: list[Line]) -> list[str]:
+    faults = (line for line in lines if line.reason)
+    ordered = sorted(faults, key=lambda line: GRAVEST_FIRST.index(line.status))
+    return list(dict.fromkeys(line.reason for line in ordered))
+
+
+def table(lines: list[Line]) -> str:
+    """Faults are marked with `>`. A long table starts just above the first."""
+    first = next(number for number, line in enumerate(lines) if line.reason)
+    start = max(0, first - 3) if len(lines) > MAX_TABLE_LINES else 0
+    part = lines[start : start + MAX_TABLE_LINES]
+    cells = [("  step", "expected", "actual", "")] + [
+        (
+            f"{'>' if line.reason else ' '} {number}",
+            _written(line.expected),
+            _written(line.actual),
+            f"{line.reason}{line.note}" or ("" if line.status == "match" else line.status),
+        )
+        for number, line in enumerate(part, start=start + 1)
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    text = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    if len(part) < len(lines):
+        text.append(f"  (steps {start + 1} to {start + len(part)} of {len(lines)})")
+    return "\n".join([f"The first difference is at step {first + 1}.", *text])
+
+
+def _pair_leftovers(masks: list[int], pairs: Pairs) -> Pairs:
+    taken = sum(1 << position for position in pairs.values())
+    return assignment({e: mask & ~taken for e, mask in enumerate(masks) if e not in pairs})
+
+
+def _out_of_order(call: Call) -> str:
+    return f"{call.name} out of order"
+
+
+def _paired(expected: Call, actual: Call, *, suspect: bool) -> Line:
+    field = actual.wrong_argument(expected.arguments) if suspect else None
+    if field is None:
+        return Line(expected, actual, "match" if expected.name == actual.name else "equivalent")
+    note = f": expected {shown(field.expected, 80)}, got {shown(field.actual, 80)}"
+    return Line(expected, actual, "wrong", f"wrong argument {field.name}", note)
+
+
+def _written(call: Call | None) -> str:
+    if call is None:
+        return "-"
+    name = shown(call.name, MAX_NAME).strip('"')
+    if not isinstance(call.arguments, dict):
+        return name if call.arguments is None else f"{name}({shown(call.arguments, 40)})"
+    text = ", ".join(f"{key}={shown(value)}" for key, value in call.arguments.items())
+    return f"{name}({text if len(text) <= 40 else text[:37] + '...'})"
