@@ -12,6 +12,7 @@ from .core.errors import ModelError as ModelError
 from .core.errors import SchemaMismatch as SchemaMismatch
 from .core.errors import StoredFileError as StoredFileError
 from .core.record import Span as Span
+from .core.statistics import percentile as percentile
 from .datasets.case import Case as Case
 from .datasets.table import TableRow as TableRow
 from .datasets.table import read_table as read_table
@@ -20,13 +21,12 @@ from .providers.reply import ToolCall as ToolCall
 from .recording.functions import recorded as recorded
 from .recording.run_context import use_cassette as use_cassette
 from .recording.session import tool_calls as tool_calls
-from .results.statistics import percentile as percentile
 from .results.storage import load_record as load_record
 from .scoring.agrees import agrees as agrees
 from .scoring.exact_match import exact_match as exact_match
 from .scoring.judge import Judge as Judge
-from .scoring.numeric import probability as probability
 from .scoring.numeric import within as within
+from .scoring.probability import probability as probability
 from .scoring.score import Score as Score
 from .scoring.score import check as check
 from .scoring.score import metric as metric

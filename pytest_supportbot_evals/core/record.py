@@ -20,6 +20,7 @@ CostSource = Literal["provider", "assumed", "table"]  # assumed: the user's eval
 MetricSummary = Literal["mean", "sum", "p90"]
 StepStatus = Literal["match", "equivalent", "missing", "extra", "ignored", "wrong", "forbidden"]
 Interval = list[float]
+Evidence = dict[str, Any]  # what a scorer leaves for its panel and its summary
 
 
 class Span(TypedDict):
@@ -81,8 +82,8 @@ class Forecast(TypedDict):
     truth: str  # an option, or "true" or "false"
 
 
-class Evidence(TypedDict, total=False):
-    """What a scorer leaves for summaries and reports."""
+class KnownEvidence(TypedDict, total=False):
+    """What is checked when a record is loaded. A scorer's module describes any other key."""
 
     labels: dict[str, list[str]]  # field ("" for a bare value) -> [expected, actual]
     alignment: list[AlignedStep]
@@ -91,7 +92,7 @@ class Evidence(TypedDict, total=False):
     forecast: Forecast
 
 
-class ScoreRecord(Evidence):
+class ScoreRecord(KnownEvidence):
     passed: bool
     reason: NotRequired[str]
     detail: NotRequired[str]
@@ -276,7 +277,16 @@ class JudgedRate(Rate):
     declined: str | None  # why there is no corrected rate, as a phrase
 
 
-class SuiteResult(SuiteSpec, Counts, Usage):
+class Summaries(TypedDict):
+    """What scorers make of a suite's evidence. A scorer's module describes any other key."""
+
+    confusion: list[Confusion]
+    brier: dict[str, BrierResult]  # by forecast name
+    calibration: Calibration | None
+    judged: list[JudgedRate]  # one for each jury and prompt, most cases first
+
+
+class SuiteResult(SuiteSpec, Counts, Usage, Summaries):
     """One suite on one model and variant."""
 
     model: str | None
@@ -296,10 +306,6 @@ class SuiteResult(SuiteSpec, Counts, Usage):
     cost_per_correct: float | None  # the application's cost; None with no calls or unpriced ones
     tags: dict[str, Rate]  # most rows first
     metrics: dict[str, MetricResult]
-    confusion: list[Confusion]
-    brier: dict[str, BrierResult]  # by forecast name
-    calibration: Calibration | None
-    judged: list[JudgedRate]  # one for each jury and prompt, most cases first
 
 
 class Problem(TypedDict):

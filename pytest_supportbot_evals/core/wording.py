@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from .statistics import SIGNIFICANCE
 from .usage import Spend
 
 if TYPE_CHECKING:
@@ -130,6 +131,14 @@ def kappa_text(stats: AgreementStats) -> str:
     if kappa is None:
         return "n/a"
     return f"{kappa:.2f} [{bounds[0]:.2f}, {bounds[1]:.2f}]" if bounds else f"{kappa:.2f}"
+
+
+def p_text(p_value: float) -> str:
+    if p_value < 0.001:
+        return "p < 0.001"
+    # Rounding must not carry a value to the other side of the threshold.
+    digits = 4 if abs(p_value - SIGNIFICANCE) < 0.005 else 3 if p_value < 0.01 else 2
+    return f"p = {p_value:.{digits}f}"
 
 
 def listed(ids: Sequence[str], most: int = 5) -> str:

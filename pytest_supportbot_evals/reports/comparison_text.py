@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..core.wording import counted, one_line, setup_label
+from ..core.statistics import SIGNIFICANCE
+from ..core.wording import counted, one_line, p_text, setup_label
 from ..results.comparison import compare, sides_of
-from ..results.gate import SIGNIFICANCE
 from ..results.pairing import headline_pairs
 
 if TYPE_CHECKING:
@@ -105,14 +105,6 @@ def ratio_text(ratio: float | None) -> str:
     if ratio is None:
         return "unknown"
     return f"{ratio:,.1f}x" if ratio >= 0.995 else f"{ratio:.2g}x"
-
-
-def p_text(p_value: float) -> str:
-    if p_value < 0.001:
-        return "p < 0.001"
-    # Rounding must not carry a value to the other side of the threshold.
-    digits = 4 if abs(p_value - SIGNIFICANCE) < 0.005 else 3 if p_value < 0.01 else 2
-    return f"p = {p_value:.{digits}f}"
 
 
 def _points(share: float) -> str:

@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
+from ..core.statistics import (
+    SIGNIFICANCE,
+    paired_difference,
+    percentile,
+    smallest_detectable_change,
+    two_sided_p_value,
+)
 from ..core.usage import Spend
 from .cases import rows_by_suite
-from .gate import SIGNIFICANCE
-from .statistics import paired_difference, percentile, smallest_detectable_change, two_sided_p_value
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult, Interval, RunRecord, SuiteResult

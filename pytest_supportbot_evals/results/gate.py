@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from ..core.statistics import SIGNIFICANCE, paired_p_value
 from ..core.wording import counted, percent, suite_label
 from .cases import cases_of
-from .statistics import paired_p_value
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult, Problem, SuiteResult
-
-SIGNIFICANCE = 0.05
 
 
 def find_problems(

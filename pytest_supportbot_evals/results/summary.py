@@ -13,14 +13,13 @@ from ..core.record import (
     Rate,
     SuiteResult,
     SuiteSpec,
+    Summaries,
     Totals,
 )
+from ..core.statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
 from ..core.usage import Spend, add_usage
-from .calibration import calibration, counts_by_prompt
+from ..scoring.reporting import summaries
 from .cases import SuiteKey, newly_broken, suite_key
-from .judged import judged_rates
-from .predictions import brier_scores, confusions
-from .statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
 
 MAX_TAGS = 200
 
@@ -31,10 +30,11 @@ def summarise(specs: list[SuiteSpec], cases: list[CaseResult]) -> tuple[Totals, 
     groups: defaultdict[SuiteKey, list[CaseResult]] = defaultdict(list)
     for case in cases:
         groups[suite_key(case)].append(case)
-    suites = [_suite(spec_of[test], group) for (test, _, _), group in groups.items()]
-    tables = counts_by_prompt(groups.values())
-    for suite, group in zip(suites, groups.values(), strict=True):
-        suite["judged"] = judged_rates(_ran(group), tables)
+    scored = summaries([_ran(group) for group in groups.values()])
+    suites = [
+        _suite(spec_of[group[0]["test"]], group, fields)
+        for group, fields in zip(groups.values(), scored, strict=True)
+    ]
     return {**_counts(cases), **add_usage(cases)}, suites
 
 
@@ -53,7 +53,7 @@ def _counts(cases: list[CaseResult]) -> Counts:
     }
 
 
-def _suite(spec: SuiteSpec, group: list[CaseResult]) -> SuiteResult:
+def _suite(spec: SuiteSpec, group: list[CaseResult], scored: Summaries) -> SuiteResult:
     cases, counts, usage = _ran(group), _counts(group), add_usage(group)
     tries = Counter(case["id"] for case in cases)
     passes = Counter(case["id"] for case in cases if case["outcome"] == "pass")
@@ -83,10 +83,7 @@ def _suite(spec: SuiteSpec, group: list[CaseResult]) -> SuiteResult:
         "cost_per_correct": None if whole_cost is None else share(whole_cost, counts["passed"]),
         "tags": _tag_rates(cases),
         "metrics": _metrics(cases),
-        "confusion": confusions(cases),
-        "brier": brier_scores(cases),
-        "calibration": calibration(cases),
-        "judged": [],  # needs the whole run's calibrations
+        **scored,
     }
 
 
@@ -118,13 +115,13 @@ def _tag_rates(cases: list[CaseResult]) -> dict[str, Rate]:
 
 def _metrics(cases: list[CaseResult]) -> dict[str, MetricResult]:
     values: defaultdict[str, list[float]] = defaultdict(list)
-    summaries = {}
+    kinds = {}
     for case in cases:
         for name, metric in case.get("metrics", {}).items():
             values[name].append(metric["value"])
-            summaries[name] = metric["summary"]
+            kinds[name] = metric["summary"]
     results: dict[str, MetricResult] = {}
-    for name, summary in summaries.items():
+    for name, summary in kinds.items():
         total, count = fsum(values[name]), len(values[name])
         figures = {"mean": total / count, "sum": total, "p90": percentile(values[name], 0.9)}
         results[name] = {

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from pytest_supportbot_evals.reports.comparison_text import comparison_lines, p_text, summary
+from pytest_supportbot_evals.core.wording import p_text
+from pytest_supportbot_evals.reports.comparison_text import comparison_lines, summary
 from pytest_supportbot_evals.results.comparison import compare, sides_of
 from pytest_supportbot_evals.results.loosening import loosenings
 from pytest_supportbot_evals.results.pairing import pairs_across

@@ -4,11 +4,11 @@ import pytest
 from pydantic import TypeAdapter
 
 from pytest_supportbot_evals.core.record import SuiteResult
+from pytest_supportbot_evals.core.statistics import wilson
 from pytest_supportbot_evals.core.usage import add_usage
-from pytest_supportbot_evals.results.statistics import wilson
 from pytest_supportbot_evals.results.summary import summarise
 from pytest_supportbot_evals.scoring.exact_match import exact_match
-from pytest_supportbot_evals.scoring.numeric import probability
+from pytest_supportbot_evals.scoring.probability import probability
 
 NO_CALLS = add_usage([])
 PRICED = {**NO_CALLS, "calls": 1, "cost": 0.5, "cost_sources": ["table"], "input_tokens": 10}

@@ -1,7 +1,8 @@
 import pytest
 
 from pytest_supportbot_evals.core.errors import ScoreError
-from pytest_supportbot_evals.scoring.numeric import probability, within
+from pytest_supportbot_evals.scoring.numeric import within
+from pytest_supportbot_evals.scoring.probability import probability
 
 NAN = float("nan")
 

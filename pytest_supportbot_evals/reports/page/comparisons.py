@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
+from ...core.statistics import pareto_front
 from ...core.wording import cost_note, count_text, listed, money
 from ...results.comparison import compare, sides_of
 from ...results.loosening import loosenings
 from ...results.pairing import by_test, headline_pairs, pairs_across
-from ...results.statistics import pareto_front
 from .. import comparison_text
 from .tables import rate_cell
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from ...core.statistics import share
 from ...core.usage import Spend
 from ...core.wording import (
     cost_note,
@@ -19,7 +20,6 @@ from ...core.wording import (
     verdict,
 )
 from ...results.cases import fails_the_run, newly_broken
-from ...results.statistics import share
 from .. import overview
 from .names import Names, link
 

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from ...core.errors import ScoreError
+from ..reporting import Reporting
 from ..score import Score
-from .alignment import Sides, align, reasons, table
+from .alignment import Sides, align, panel, reasons, table
 from .calls import Call, actual_calls, expected_steps, names
 from .matching import CallIndex, closest_pairs, embedding
 
 MODES = ("exact", "subsequence", "unordered")
+REPORTING = Reporting("alignment", panel)
 
 
 def trajectory(

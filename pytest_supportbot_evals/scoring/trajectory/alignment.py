@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ...core.plain import as_text
 from ...core.record import AlignedStep, StepStatus
 from ..equality import shown
+from ..panels import Line, Panel
 from .calls import Call
 from .matching import Pairs, assignment
 
@@ -15,7 +17,7 @@ MAX_NAME = 64
 MAX_TABLE_LINES = 40
 
 
-class Line(NamedTuple):
+class Comparison(NamedTuple):
     expected: Call | None
     actual: Call | None
     status: StepStatus
@@ -41,19 +43,19 @@ class Sides(NamedTuple):
     must_match: int  # the calls that are a fault if nothing expects them
 
 
-def align(sides: Sides, pairs: Pairs) -> list[Line]:
+def align(sides: Sides, pairs: Pairs) -> list[Comparison]:
     moved = _pair_leftovers(sides.fits, pairs)
     wrong = _pair_leftovers(sides.namesakes, pairs | moved)
     partner = {position: expected for expected, position in (pairs | wrong).items()}
     early_or_late = {position: expected for expected, position in moved.items()}
     unpaired = deque(e for e in range(len(sides.wanted)) if e not in pairs and e not in wrong)
-    lines: list[Line] = []
+    lines: list[Comparison] = []
 
     def add_unpaired(before: int) -> None:
         while unpaired and unpaired[0] < before:
             call = sides.wanted[expected := unpaired.popleft()]
             reason = _out_of_order(call) if expected in moved else f"missing {call.name}"
-            lines.append(Line(call, None, "missing", reason))
+            lines.append(Comparison(call, None, "missing", reason))
 
     for position, call in enumerate(sides.made):
         expected = partner.get(position)
@@ -61,11 +63,15 @@ def align(sides: Sides, pairs: Pairs) -> list[Line]:
             add_unpaired(before=expected)
             line = _paired(sides.wanted[expected], call, suspect=expected in wrong)
         elif position in early_or_late:
-            line = Line(None, call, "extra", _out_of_order(sides.wanted[early_or_late[position]]))
+            line = Comparison(
+                None, call, "extra", _out_of_order(sides.wanted[early_or_late[position]])
+            )
         elif sides.must_match >> position & 1:
-            line = Line(None, call, "extra", f"extra {call.name[:MAX_NAME] or 'nameless call'}")
+            line = Comparison(
+                None, call, "extra", f"extra {call.name[:MAX_NAME] or 'nameless call'}"
+            )
         else:
-            line = Line(None, call, "ignored")
+            line = Comparison(None, call, "ignored")
         if sides.banned >> position & 1:
             line = line._replace(status="forbidden", reason=f"forbidden {call.name}")
         lines.append(line)
@@ -73,13 +79,13 @@ def align(sides: Sides, pairs: Pairs) -> list[Line]:
     return lines
 
 
-def reasons(lines: list[Line]) -> list[str]:
+def reasons(lines: list[Comparison]) -> list[str]:
     faults = (line for line in lines if line.reason)
     ordered = sorted(faults, key=lambda line: GRAVEST_FIRST.index(line.status))
     return list(dict.fromkeys(line.reason for line in ordered))
 
 
-def table(lines: list[Line]) -> str:
+def table(lines: list[Comparison]) -> str:
     """Faults are marked with `>`. A long table starts just above the first."""
     first = next(number for number, line in enumerate(lines) if line.reason)
     start = max(0, first - 3) if len(lines) > MAX_TABLE_LINES else 0
@@ -100,6 +106,25 @@ def table(lines: list[Line]) -> str:
     return "\n".join([f"The first difference is at step {first + 1}.", *text])
 
 
+def panel(steps: list[AlignedStep]) -> Panel:
+    def cell(call: dict[str, Any] | None) -> str:
+        return " ".join(map(as_text, call.values())) if call else "–"
+
+    lines = [
+        Line(
+            [str(number), cell(step["expected"]), cell(step["actual"]), step["status"]],
+            None
+            if step["status"] == "ignored"
+            else "bad"
+            if step["status"] in GRAVEST_FIRST
+            else "good",
+        )
+        for number, step in enumerate(steps, start=1)
+    ]
+    note = "" if steps else "None expected, and none made."
+    return Panel("Tool calls", ["Step", "Expected", "Actual", "Result"], lines, note)
+
+
 def _pair_leftovers(masks: list[int], pairs: Pairs) -> Pairs:
     taken = sum(1 << position for position in pairs.values())
     return assignment({e: mask & ~taken for e, mask in enumerate(masks) if e not in pairs})
@@ -109,12 +134,14 @@ def _out_of_order(call: Call) -> str:
     return f"{call.name} out of order"
 
 
-def _paired(expected: Call, actual: Call, *, suspect: bool) -> Line:
+def _paired(expected: Call, actual: Call, *, suspect: bool) -> Comparison:
     field = actual.wrong_argument(expected.arguments) if suspect else None
     if field is None:
-        return Line(expected, actual, "match" if expected.name == actual.name else "equivalent")
+        return Comparison(
+            expected, actual, "match" if expected.name == actual.name else "equivalent"
+        )
     note = f": expected {shown(field.expected, 80)}, got {shown(field.actual, 80)}"
-    return Line(expected, actual, "wrong", f"wrong argument {field.name}", note)
+    return Comparison(expected, actual, "wrong", f"wrong argument {field.name}", note)
 
 
 def _written(call: Call | None) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
-from math import comb, erfc, exp, fsum, gcd, lgamma, log, sqrt
-from statistics import NormalDist
+from math import ceil, comb, erfc, exp, fsum, gcd, lgamma, log, log2, sqrt
 
 from .rates import Z, clipped
 
 MAX_EXACT_STEPS = 2_000_000
 POWER = 0.8
+SIGNIFICANCE = 0.05
 
 
 def paired_p_value(changes: Sequence[int]) -> float:
@@ -50,50 +50,20 @@ def paired_difference(broken: float, fixed: float, rows: int) -> tuple[float, li
 
 
 @cache
-def smallest_detectable_change(rows: int, noise: float = 0.0, alpha: float = 0.05) -> float | None:
+def smallest_detectable_change(rows: int, alpha: float = SIGNIFICANCE) -> float | None:
     """The true drop that the one-sided sign test finds four times in five; None if there is none.
 
-    `noise` is the share of rows that flip each way by chance. For a two-sided test, halve `alpha`.
+    No row is taken to flip by chance. For a two-sided test, halve `alpha`.
     """
-    largest = 1 - 2 * noise
-    if rows < 1 or largest <= 0:
+    needed = ceil(-log2(alpha))  # broken rows, with none fixed
+    if rows < needed:
         return None
-    power = _approximate_power if rows * noise > 50 else _power
-    low, high = 0.0, min(largest, 4 / rows)
-    while power(rows, high, noise, alpha) < POWER:
-        if high == largest:
-            return None
-        low, high = high, min(largest, 2 * high)
-    for _ in range(16):
-        middle = (low + high) / 2
-        low, high = (middle, high) if power(rows, middle, noise, alpha) < POWER else (low, middle)
+    low, high = 0.0, 1.0
+    for _ in range(40):
+        drop = (low + high) / 2
+        power = 1 - fsum(_binomial(broken, rows, drop) for broken in range(needed))
+        low, high = (drop, high) if power < POWER else (low, drop)
     return high
-
-
-def _power(rows: int, drop: float, noise: float, alpha: float) -> float:
-    flips = drop + 2 * noise
-    reach = 6 * sqrt(rows * flips) + 6
-    likely = range(max(0, int(rows * flips - reach)), min(rows, int(rows * flips + reach)) + 1)
-    return fsum(
-        _binomial(changed, rows, flips)
-        * fsum(_binomial(n, changed, noise / flips) for n in range(_most_fixed(changed, alpha) + 1))
-        for changed in likely
-    )
-
-
-def _approximate_power(rows: int, drop: float, noise: float, alpha: float) -> float:
-    flips, normal = drop + 2 * noise, NormalDist()
-    needed = normal.inv_cdf(1 - alpha) * sqrt(rows * flips) + 1
-    return normal.cdf((rows * drop - needed) / sqrt(rows * (flips - drop**2)))
-
-
-@cache
-def _most_fixed(changed: int, alpha: float) -> int:
-    """With more fixed rows than this among the changed ones, the test does not reject."""
-    fixed, tail = -1, 0.0
-    while (tail := tail + _binomial(fixed + 1, changed, 0.5)) <= alpha:
-        fixed += 1
-    return fixed
 
 
 def _binomial(hits: int, tries: int, chance: float) -> float:

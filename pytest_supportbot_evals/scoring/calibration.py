@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import fsum
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from ..core.record import (
     JurorCalibration,
     JuryDifference,
 )
-from ..core.usage import Spend
-from .statistics import (
+from ..core.statistics import (
+    SIGNIFICANCE,
     ConfusionCounts,
     kappa,
     kappa_interval,
@@ -26,11 +26,18 @@ from .statistics import (
     share,
     two_sided_p_value,
 )
+from ..core.usage import Spend
+from ..core.wording import interval_text, kappa_text, listed, money, p_text, percent
+from .panels import Line, Panel, RateCell
+from .reporting import Reporting, evidence_in, per_suite
 
 Prompt = tuple[tuple[str, ...], str]  # the jury and the prompt's digest
-CountsByPrompt = dict[
-    Prompt, tuple[str, ConfusionCounts]
-]  # with the name of the suite that calibrated it
+CountsByPrompt = dict[Prompt, tuple[str, ConfusionCounts]]  # with the calibrating suite's name
+RATES = {
+    "agreement": "Agrees with the labels",
+    "TPR": "Passes good answers (TPR)",
+    "TNR": "Catches bad answers (TNR)",
+}
 
 
 class Graded(NamedTuple):
@@ -89,7 +96,7 @@ def counts_by_prompt(suites: Iterable[list[CaseResult]]) -> CountsByPrompt:
 
 
 def agreements_of(cases: list[CaseResult]) -> list[tuple[str, Agreement]]:
-    return [(c["id"], s["agreement"]) for c in cases for s in c["scores"] if "agreement" in s]
+    return [(case["id"], agreement) for case, agreement in evidence_in(cases, "agreement")]
 
 
 def prompt_of(judgement: Judgement) -> Prompt:
@@ -186,13 +193,60 @@ def _notes(result: Calibration) -> list[str]:
             notes.append(f"No row is labelled {label}, so {name} is unknown. Add such rows.")
     for juror in result["jurors"]:
         if (gap := juror["jury_difference"]) and gap["difference"] is not None:
-            conclusion = "" if gap["p_value"] <= 0.05 else ": not conclusive"
-            p = "p < 0.001" if gap["p_value"] < 0.001 else f"p = {gap['p_value']:.2g}"
+            conclusion = "" if gap["p_value"] <= SIGNIFICANCE else ": not conclusive"
             notes.append(
                 f"The jury's agreement is {gap['difference'] * 100:+.0f} points against "
                 f"{juror['model']} alone (better on {gap['jury_only']} of {gap['rows']} rows, "
-                f"worse on {gap['juror_only']}, {p}{conclusion})."
+                f"worse on {gap['juror_only']}, {p_text(gap['p_value'])}{conclusion})."
             )
         if abstained := juror["errors"] - errors:
             notes.append(f"{juror['model']} abstained on {abstained} of the jury's verdicts.")
     return notes
+
+
+def _panels(found: Calibration) -> Iterator[Panel]:
+    jurors = found["jurors"] if len(found["jurors"]) > 1 else []
+    whole = f"Jury of {len(jurors)}" if jurors else ", ".join(found["jury"]) or "The verdicts"
+    named: list[tuple[str, AgreementStats]] = [(juror["model"], juror) for juror in jurors]
+    brief = [_sentence(*each) for each in [("jury" if jurors else "judge", found), *named]]
+    if found["disputed"]:
+        brief.append(f"in dispute: {listed(found['disputed'])}")
+    labels = (
+        f"Against {found['rows_labelled_pass']:,} rows labelled pass and "
+        f"{found['rows_labelled_fail']:,} labelled fail. "
+        "Kappa is 1 for full agreement, and 0 for what chance would give."
+    )
+    yield Panel(
+        "Can the judge be trusted?",
+        ["Judge", *RATES.values(), "Kappa", "Cost"],
+        [
+            Line([name, *_rates(stats), kappa_text(stats), money(stats["cost"])])
+            for name, stats in [*named, (whole, found)]
+        ],
+        " ".join([labels, *found["notes"]]),
+        brief=brief + found["notes"],
+        rows=found["disputed"],
+        about_judge=True,
+    )
+
+
+def _rates(stats: AgreementStats) -> list[RateCell]:
+    tp, tn = stats["tp"], stats["tn"]
+    return [
+        RateCell(stats["agreement"], stats["agreement_interval"], f"{tp + tn}/{stats['cases']}"),
+        RateCell(stats["tpr"], stats["tpr_interval"], f"{tp}/{tp + stats['fn']}"),
+        RateCell(stats["tnr"], stats["tnr_interval"], f"{tn}/{tn + stats['fp']}"),
+    ]
+
+
+def _sentence(name: str, stats: AgreementStats) -> str:
+    rates = (
+        f"{short} {percent(cell.rate)} {interval_text(cell.interval)}".strip()
+        for short, cell in zip(RATES, _rates(stats), strict=True)
+    )
+    return f"{name}: {', '.join(rates)}, kappa {kappa_text(stats)}"
+
+
+REPORTING = Reporting(
+    summary="calibration", summarise=per_suite(calibration), summary_panels=_panels
+)

@@ -1,12 +1,14 @@
-"""Confusion matrices and Brier scores, from the labels and forecasts that scorers leave."""
+"""Confusion matrices, from the labels that `exact_match` and `probability` leave."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from functools import partial
 from heapq import nsmallest
 
-from ..core.record import OTHER_LABEL, BrierResult, CaseResult, Confusion, Forecast
-from .statistics import base_rate_brier, brier
+from ..core.record import OTHER_LABEL, CaseResult, Confusion
+from .panels import Line, Panel
+from .reporting import Reporting, evidence_in, per_suite
 
 MAX_FIELDS = 12
 MAX_GRID_CLASSES = 20
@@ -16,10 +18,9 @@ MAX_MISTAKES = 20
 
 def confusions(cases: list[CaseResult]) -> list[Confusion]:
     pairs: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-    for case in cases:
-        for score in case["scores"]:
-            for field, (expected, actual) in score.get("labels", {}).items():
-                pairs[field][expected, actual] += 1
+    for _, labels in evidence_in(cases, "labels"):
+        for field, (expected, actual) in labels.items():
+            pairs[field][expected, actual] += 1
     commonest = sorted(pairs, key=lambda field: -pairs[field].total())[:MAX_FIELDS]
     return [_confusion(field, pairs[field]) for field in commonest]
 
@@ -60,26 +61,19 @@ def _numbers_first(label: str) -> tuple[float, str]:
     return (float(label) if label.removeprefix("-").isdecimal() else float("inf")), label
 
 
-def brier_scores(cases: list[CaseResult]) -> dict[str, BrierResult]:
-    by_name: defaultdict[str, list[Forecast]] = defaultdict(list)
-    for case in cases:
-        for score in case["scores"]:
-            if "forecast" in score:
-                by_name[score["forecast"]["name"]].append(score["forecast"])
-    results: dict[str, BrierResult] = {}
-    for name, forecasts in by_name.items():
-        made = [(f["probabilities"], f["truth"]) for f in forecasts if f["probabilities"]]
-        if not made:
-            continue
-        yes_no = all(chances.keys() == {"true"} for chances, _ in made)
-        if yes_no:
-            made = [({**chances, "false": 1 - chances["true"]}, truth) for chances, truth in made]
-        options_counted = 2 if yes_no else 1
-        results[name] = {
-            "kind": "yes_no" if yes_no else "choice",
-            "brier": brier(made) / options_counted,
-            "base_rate_brier": base_rate_brier([truth for _, truth in made]) / options_counted,
-            "count": len(made),
-            "unanswered": len(forecasts) - len(made),
-        }
-    return results
+def _panel(matrix: Confusion) -> Panel:
+    title = f"Confusion matrix: {matrix['field'] or 'answer'}"
+    right = f"{matrix['correct']:,}/{matrix['cases']:,} right."
+    if labels := matrix["labels"]:
+        grid = zip(labels, matrix["counts"], strict=True)
+        lines = [Line([label, *map(str, counts)]) for label, counts in grid]
+        note = f"{right} Each line is an expected answer, and each column the answer given."
+        return Panel(title, ["", *labels], lines, note, layout="matrix")
+    lines = [Line([m["expected"], m["actual"], f"{m['count']:,}"]) for m in matrix["mistakes"]]
+    note = f"{right} There are too many labels for a grid. These are the most frequent mistakes."
+    return Panel(title, ["Expected", "Actual", "Cases"], lines, note)
+
+
+REPORTING = Reporting(
+    summary="confusion", summarise=per_suite(confusions), summary_panels=partial(map, _panel)
+)

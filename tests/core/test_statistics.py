@@ -6,8 +6,8 @@ from math import comb
 
 import pytest
 
-from pytest_supportbot_evals.results import statistics as stats
-from pytest_supportbot_evals.results.statistics import ConfusionCounts
+from pytest_supportbot_evals.core import statistics as stats
+from pytest_supportbot_evals.core.statistics import ConfusionCounts
 
 
 def close(value, tolerance=1e-6):
@@ -152,26 +152,16 @@ def test_brier_for_a_choice():
 
 
 @pytest.mark.parametrize(
-    ("rows", "quiet", "noisy"),
-    [
-        (12, 0.4968, 0.5975),
-        (20, 0.3133, 0.4034),
-        (50, 0.1308, 0.1978),
-        (100, 0.0663, 0.1211),
-        (200, 0.0334, 0.0765),
-        (500, 0.0134, 0.0437),
-    ],
+    ("rows", "drop"),
+    [(12, 0.4968), (20, 0.3133), (50, 0.1308), (100, 0.0663), (200, 0.0334), (500, 0.0134)],
 )
-def test_smallest_detectable_change(rows, quiet, noisy):
-    assert stats.smallest_detectable_change(rows) == close(quiet, 1e-4)
-    assert stats.smallest_detectable_change(rows, 0.05) == close(noisy, 1e-4)
+def test_smallest_detectable_change(rows, drop):
+    assert stats.smallest_detectable_change(rows) == close(drop, 1e-4)
 
 
 def test_smallest_detectable_change_at_the_extremes():
     assert stats.smallest_detectable_change(4) is None
     assert stats.smallest_detectable_change(250_000) == pytest.approx(6.72 / 250_000, rel=0.01)
-    exact, approximate = (stats.smallest_detectable_change(n, 0.05) for n in (1000, 1001))
-    assert approximate == pytest.approx(exact, rel=0.02)
 
 
 @pytest.mark.parametrize(

@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from ..core.record import CaseResult, JudgedRate, Judgement
-from .calibration import CountsByPrompt, Prompt, agreements_of, prompt_of
-from .statistics import ConfusionCounts, Correction, corrected_rate, rate_interval
+from ..core.statistics import ConfusionCounts, Correction, corrected_rate, rate_interval
+from ..core.wording import count_text, interval_text, percent
+from .calibration import CountsByPrompt, Prompt, agreements_of, counts_by_prompt, prompt_of
+from .panels import Line, Panel, RateCell
+from .reporting import Reporting, evidence_in
 
 MAX_JUDGED_RATES = 8
 
 
-def judged_rates(cases: list[CaseResult], tables: CountsByPrompt) -> list[JudgedRate]:
+def judged_rates(suites: list[list[CaseResult]]) -> list[list[JudgedRate]]:
+    """A calibration anywhere in the run corrects the rates of the same judge and rubric."""
+    tables = counts_by_prompt(suites)
+    return [_suite_rates(cases, tables) for cases in suites]
+
+
+def _suite_rates(cases: list[CaseResult], tables: CountsByPrompt) -> list[JudgedRate]:
     if agreements_of(cases):
         return []
     by_prompt: defaultdict[Prompt, list[tuple[CaseResult, Judgement]]] = defaultdict(list)
-    for case in cases:
-        for score in case["scores"]:
-            if "judgement" in score:
-                by_prompt[prompt_of(score["judgement"])].append((case, score["judgement"]))
+    for case, judgement in evidence_in(cases, "judgement"):
+        by_prompt[prompt_of(judgement)].append((case, judgement))
     prompts = sorted(by_prompt, key=lambda prompt: -len(by_prompt[prompt]))
     if len(prompts) > MAX_JUDGED_RATES:  # a rubric for each row: only the shared ones have a rate
         shared = (p for p in prompts if len({case["id"] for case, _ in by_prompt[p]}) > 1)
@@ -58,3 +66,21 @@ def _judged_rate(
         "corrected_interval": correction.interval,
         "declined": correction.declined,
     }
+
+
+def _panels(rates: list[JudgedRate]) -> Iterator[Panel]:
+    lines, brief = [], []
+    for rate in rates:
+        corrected = RateCell(rate["corrected_rate"], rate["corrected_interval"])
+        declined = rate["declined"] and f"not corrected: {rate['declined']}"
+        passed = RateCell(rate["pass_rate"], rate["interval"], count_text(rate))
+        lines.append(Line([rate["rubric"], passed, declined or corrected]))
+        figure = f"{percent(corrected.rate)} {interval_text(corrected.interval)}"
+        ending = declined or f"corrected for the judge {figure}"
+        brief.append(f"judged {passed.counts} {percent(passed.rate)}; {ending}")
+    head = ["Rubric", "The judge passed", "Corrected for the judge's mistakes"]
+    note = "The correction needs a calibration of the same judge and rubric in this run."
+    yield Panel("Judged pass rate", head, lines, note, brief=brief, about_judge=True)
+
+
+REPORTING = Reporting(summary="judged", summarise=judged_rates, summary_panels=_panels)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from math import fsum
+from statistics import quantiles
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -13,12 +15,10 @@ Key = TypeVar("Key")
 def percentile(values: Iterable[float], fraction: float) -> float | None:
     """By linear interpolation, as NumPy does. `fraction` is 0.9 for p90."""
     ordered = sorted(values)
-    if not ordered:
-        return None
-    position = fraction * (len(ordered) - 1)
-    below = int(position)
-    above = min(below + 1, len(ordered) - 1)
-    return ordered[below] + (position - below) * (ordered[above] - ordered[below])
+    if len(ordered) < 2:
+        return ordered[0] if ordered else None
+    cut, parts = Fraction(fraction).limit_denominator(10_000).as_integer_ratio()
+    return [ordered[0], *quantiles(ordered, n=parts, method="inclusive"), ordered[-1]][cut]
 
 
 def brier(forecasts: Sequence[tuple[Mapping[str, float], str]]) -> float:

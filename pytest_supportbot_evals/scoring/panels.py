@@ -1,0 +1,34 @@
+"""What a scorer shows in a report, as data. Each output draws it in its own way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+
+class RateCell(NamedTuple):
+    rate: float | None
+    interval: list[float] | None = None
+    counts: str = ""  # as in "45/50"
+
+
+class Line(NamedTuple):
+    cells: Sequence[str | RateCell]
+    mark: Literal["good", "bad"] | None = None
+
+
+class Panel(NamedTuple):
+    """A titled table. Its text is raw: the output that draws it escapes and cuts it.
+
+    A "matrix" has a line and a column for each label, with the right answers on its diagonal.
+    In a "diff", the last two cells of each line are what was expected and what was found.
+    """
+
+    title: str
+    head: Sequence[str] = ()
+    lines: Sequence[Line] = ()
+    note: str = ""
+    layout: Literal["table", "matrix", "diff"] = "table"
+    brief: Sequence[str] = ()  # sentences for the terminal and the Markdown, in place of the table
+    rows: Sequence[str] = ()  # the ids of dataset rows to list below the table
+    about_judge: bool = False  # it grades the judge and not the application
