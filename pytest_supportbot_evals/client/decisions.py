@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import EvalError
-from ..providers.formats import Json, amount, section
+from ..providers.fields import Json, amount, section
 from ..providers.reply import Tokens
 
 Question = Mapping[str, Any]

@@ -12,7 +12,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..core.errors import FatalModelError, ModelError
-from ..providers.formats import amount, section
+from ..providers.fields import amount, section
 from ..recording.run_context import RunContext
 from .routes import Route
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..core.errors import EvalError, ModelError
 from ..core.plain import plain
 from ..core.usage import Spend, add_tokens
-from ..providers.formats import Json, read_reply
+from ..providers.fields import Json
+from ..providers.formats import CHAT, DECISIONS
 from ..providers.reply import Reply, Tokens
 from ..recording import credentials
 from ..recording.call import KIND_OF_ROLE
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from ..core.record import Role
+    from ..providers.wire_format import WireFormat
     from ..recording.call import Call
     from ..recording.session import RecordingSession
     from .decisions import Decision, Question
@@ -68,7 +70,7 @@ class LLM:
             params["response_format"] = response_format(schema)
         if tools:
             params["tools"] = tools
-        reply = self.ask("chat", chat_request(messages, params)).answer()
+        reply = self.ask(chat_request(messages, params)).answer()
         if schema is not None and not reply.tool_calls:
             reply.parsed = parse(reply, schema)
         return reply
@@ -85,7 +87,7 @@ class LLM:
         if any(fnmatchcase(self.model, pattern) for pattern in patterns):
             order = {name: options_of(name, question) for name, question in questions.items()}
             request = {"state": state, "questions": plain(questions)}
-            call = self.ask("decisions", request, matched_too={"option_order": order})
+            call = self.ask(request, DECISIONS, matched_too={"option_order": order})
             body = call.answer().body
             answers = {name: read_answer(name, asked, body) for name, asked in questions.items()}
             call.ask_again = not all(answer.answered for answer in answers.values())
@@ -94,7 +96,7 @@ class LLM:
             for name, question in questions.items():
                 asked = ChatQuestion(name, question)
                 shown = [(plain(seen), given[name]) for seen, given in examples if name in given]
-                call = self.ask("chat", chat_request(asked.messages(state, shown), PARAMS))
+                call = self.ask(chat_request(asked.messages(state, shown), PARAMS))
                 answers[name] = asked.read(call.answer())
                 call.ask_again = not answers[name].answered
                 calls.append(call.answer())
@@ -112,7 +114,9 @@ class LLM:
     ) -> Decision:
         return await in_thread(partial(self.decide, state, questions, examples=examples))
 
-    def ask(self, api: str, request: Json, *, matched_too: Json | None = None) -> Call:
+    def ask(
+        self, request: Json, api: WireFormat = CHAT, *, matched_too: Json | None = None
+    ) -> Call:
         """One call, replayed or live. A failure is noted on the call, and `answer()` raises it."""
         matched = {"model": self.model, **request, **(matched_too or {})}
         self.session.run.redactor.learn_all(credentials.in_body(request, of_model=True))
@@ -122,10 +126,10 @@ class LLM:
                 call, api, request, optional=() if self.role == "application" else ("temperature",)
             )
         else:
-            call.replay(partial(read_reply, api))
+            call.replay(api.read)
         return call
 
-    def send(self, call: Call, api: str, request: Json, optional: Collection[str]) -> None:
+    def send(self, call: Call, api: WireFormat, request: Json, optional: Collection[str]) -> None:
         from .failures import health_of
         from .routes import route_for
         from .transport import Sender

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from ..core.errors import EvalError
-from ..providers.formats import Json
+from ..providers.fields import Json
 from ..providers.reply import Reply
 from .decisions import Answer, Question, options_of
 from .fences import fenced

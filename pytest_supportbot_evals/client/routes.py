@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from ..core.errors import FatalModelError
+from ..providers.formats import CHAT
+from ..providers.wire_format import WireFormat
 
 OPENROUTER = "https://openrouter.ai/api/v1"
 OPENAI = "https://api.openai.com/v1"
@@ -21,10 +23,10 @@ class Route:
     key_variable: str | None  # the key itself is never held, so that no traceback can show it
     priced_as: str | None  # the provider's address in the price table
 
-    def url(self, api: str) -> str:
+    def url(self, api: WireFormat) -> str:
         parts = urlsplit(self.base_url)
         path = parts.path.rstrip("/")
-        if api == "chat":
+        if api is CHAT:
             path += "/chat/completions"
         elif self.provider == "OpenRouter" or path.endswith("/api/v1"):
             path = path.removesuffix("/v1") + "/alpha/decisions"

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import SchemaMismatch
-from ..providers.formats import Json
+from ..providers.fields import Json
 from ..providers.reply import Reply
 
 if TYPE_CHECKING:

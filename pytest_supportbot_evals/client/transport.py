@@ -19,8 +19,10 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponent
 
 from ..core.limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
 from ..core.settings import Settings
-from ..providers.formats import Json, NoAnswer, billed, read_reply, section
-from ..providers.reply import Reply
+from ..providers.fields import Json, section
+from ..providers.formats import CHAT
+from ..providers.reply import NoAnswer, Reply
+from ..providers.wire_format import WireFormat, billed
 from ..recording.addresses import is_loopback
 from .failures import Failure, Health, http_failure
 from .routes import Route
@@ -47,14 +49,14 @@ class Sender:
         self.before_attempt, self.wasted = before_attempt, wasted
         self.started = self.attempt_started = time.monotonic()
 
-    def send(self, api: str, request: Json, optional: Collection[str] = ()) -> Reply:
+    def send(self, api: WireFormat, request: Json, optional: Collection[str] = ()) -> Reply:
         """A parameter in `optional` is dropped if it is refused."""
         payload = {**request, "model": self.route.model}
         if self.route.provider == "OpenAI" and "max_tokens" in payload:
             payload["max_completion_tokens"] = payload.pop("max_tokens")
         if self.route.provider in ("OpenAI", "Ollama"):
             payload.pop("provider", None)
-        if self.route.provider == "OpenRouter" and api == "chat" and not optional:
+        if self.route.provider == "OpenRouter" and api is CHAT and not optional:
             # Otherwise a provider that lacks a parameter under test drops it in silence.
             payload.setdefault("provider", {"require_parameters": True})
         retrying = Retrying(
@@ -83,7 +85,7 @@ class Sender:
             or not self.health.worth_retrying
         )
 
-    def attempt(self, api: str, payload: Json) -> Reply:
+    def attempt(self, api: WireFormat, payload: Json) -> Reply:
         self.before_attempt()
         self.attempt_started = time.monotonic()
         response, raw = self.post(self.route.url(api), json.dumps(payload).encode())
@@ -144,9 +146,9 @@ class Sender:
         return request
 
 
-def require_answer(api: str, body: Any) -> Reply:
-    reply = read_reply(api, body)
-    if api != "chat" or reply.text or reply.tool_calls or reply.refused:
+def require_answer(api: WireFormat, body: Any) -> Reply:
+    reply = api.read(body)
+    if api is not CHAT or reply.text or reply.tool_calls or reply.refused:
         return reply
     if reply.finish_reason == "length":
         raise Failure(

@@ -6,22 +6,33 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from .fields import section
+
+
+class NoAnswer(Exception):
+    """A body with status 200 that holds an error, or nothing that can be read."""
+
+    def __init__(self, message: str, error: Any = None) -> None:
+        super().__init__(message)
+        self.error = error
+
 
 @dataclass
 class ToolCall:
     id: str | None
     name: str
     arguments: dict[str, Any] | None  # None when the model did not write a JSON object
-    raw_arguments: str
+    raw_arguments: str  # empty when there were none
 
     @classmethod
-    def read(cls, call_id: str | None, name: str | None, arguments: Any) -> ToolCall:
-        raw = arguments if isinstance(arguments, str) else json.dumps(arguments or {})
+    def read(cls, call_id: str | None, name: str, arguments: Any) -> ToolCall:
+        raw = "" if arguments is None else arguments
+        raw = raw if isinstance(raw, str) else json.dumps(raw or {})
         try:
             parsed = json.loads(raw.strip() or "{}")
         except (ValueError, RecursionError):
             parsed = None
-        return cls(call_id, str(name or ""), parsed if isinstance(parsed, dict) else None, raw)
+        return cls(call_id, name, parsed if isinstance(parsed, dict) else None, raw)
 
 
 @dataclass
@@ -57,9 +68,10 @@ class Reply:
                 {
                     **{key: value for key, value in original.items() if key != "index"},
                     "type": "function",
-                    "function": {"name": call.name, "arguments": call.raw_arguments},
+                    "function": {"name": call.name, "arguments": call.raw_arguments or blank},
                 }
                 for call, original in zip(self.tool_calls, sent["tool_calls"], strict=True)
+                for blank in ["" if section(original, "function").get("arguments") == "" else "{}"]
             ]
         if sent.get("reasoning_details"):
             turn["reasoning_details"] = sent["reasoning_details"]

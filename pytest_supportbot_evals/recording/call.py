@@ -12,9 +12,8 @@ from urllib.parse import urlsplit
 from ..core.errors import EvalError, FatalModelError, ModelError
 from ..core.redaction import MASK, Rewrite, map_strings, restore
 from ..core.usage import Charge
-from ..providers.formats import NoAnswer
 from ..providers.prices import table_cost
-from ..providers.reply import Reply
+from ..providers.reply import NoAnswer, Reply
 from .addresses import is_loopback
 from .cassette import Entry, misshapen
 

@@ -9,9 +9,10 @@ from urllib.parse import unquote, urlsplit
 
 from ..core.errors import EvalError, ModelError
 from ..core.limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
-from ..providers.formats import NoAnswer, billed, read_reply, recognise
-from ..providers.reply import Reply
-from ..providers.streams import event_payloads, join_stream
+from ..providers.formats import recognise
+from ..providers.reply import NoAnswer, Reply
+from ..providers.streams import ended
+from ..providers.wire_format import WireFormat, billed
 from . import credentials
 from .addresses import is_loopback
 from .bodies import Json, parameters, request_body, response_body, response_bytes
@@ -61,9 +62,8 @@ class Exchange:
         if parts.query:
             request["query"] = parameters(parts.query)
         request |= request_body(content, content_type)
-        recognised = recognise(request["path"], request.get("json"))
-        self.api: str | None = recognised[0] if recognised else None
-        model = recognised[1] if recognised else None
+        self.api: WireFormat | None
+        self.api, model = recognise(request["path"], request.get("json")) or (None, None)
         sent = request.get("json", request.get("form", request.get("text")))
         self.learn(credentials.in_body(sent, of_model=bool(model)))
         self.received = bytearray()
@@ -124,7 +124,7 @@ class Exchange:
         kind = self.headers.get("content-type", "")
         body = response_body(content, kind, from_model=bool(self.api))
         response: Json = {"status": self.status, "headers": self.headers, **body}
-        if early and not ended(response):
+        if early and not ended(response.get("lines", ())):
             response["closed_early"] = True
         if "x-www-form-urlencoded" in kind:
             self.learn(credentials.in_body(parameters(body.get("text", ""))))
@@ -155,26 +155,10 @@ class Exchange:
 
     def read_model_reply(self, response: Json) -> Reply:
         assert self.api is not None
-        body, early = response.get("json", response.get("text")), response.get("closed_early")
-        listed = self.api == "gemini" and isinstance(body, list)
-        streamed = listed or ("lines" in response and self.api != "other")
-        try:
-            if streamed:
-                body = join_stream(self.api, body or list(event_payloads(response["lines"])))
-            reply = read_reply(self.api, body)
-        except NoAnswer as problem:
-            if problem.error or not early:
-                raise
-            return Reply()
-        if streamed and not (early or reply.finish_reason or ended(response)):
-            raise NoAnswer("the stream stopped before the reply was whole")
-        return reply
+        body, lines = response.get("json", response.get("text")), response.get("lines", ())
+        return self.api.read_response(body, lines, closed_early="closed_early" in response)
 
     def fail(self, reason: str, message: str) -> None:
         if not self.call.finished:
             reason = f"{'provider' if self.api else 'service'} {reason}"
             self.call.fail(ModelError(f"{self.address}: {message}", reason=reason))
-
-
-def ended(response: Json) -> bool:
-    return any(line.strip() == "data: [DONE]" for line in response.get("lines", [])[-4:])

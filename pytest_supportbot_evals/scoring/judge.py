@@ -118,7 +118,7 @@ class Poll:
 
     def ask_next(self) -> None:
         model = self.jury[len(self.votes)]
-        call = LLM(model, self.session, "judge").ask("chat", self.request)
+        call = LLM(model, self.session, "judge").ask(self.request)
         verdict: Word | None = None
         try:
             verdict, reason = read_verdict(call.answer())

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from pytest_supportbot_evals import LLM, Blocked, recorded, use_cassette
-from pytest_supportbot_evals.providers.streams import event_payloads, join_stream
+from pytest_supportbot_evals.providers.formats import CHAT
 from tests.support.project import row
 from tests.support.server import Response, failure
 
@@ -106,7 +106,7 @@ def test_personal_data_that_is_streamed_in_pieces_is_found_and_restored(tmp_path
         return text_of(lines)
 
     def text_of(lines):
-        return join_stream("chat", list(event_payloads(lines)))["choices"][0]["message"]["content"]
+        return CHAT.read_response(None, lines, closed_early=False).text
 
     for mode in ("record", "replay"):
         with use_cassette(tmp_path / "row.json", mode=mode, redact=[EMAIL]):

@@ -4,7 +4,7 @@ import copy
 import json
 from itertools import count
 
-from pytest_supportbot_evals.providers.formats import read_reply
+from pytest_supportbot_evals.providers.formats import CHAT
 
 call_numbers = count()
 
@@ -31,7 +31,7 @@ class Scripted:
             message = {"content": json.dumps(turn) if schema else turn}
         else:
             message = {"content": None, "tool_calls": turn if isinstance(turn, list) else [turn]}
-        reply = read_reply("chat", {"choices": [{"message": message, "finish_reason": "stop"}]})
+        reply = CHAT.read({"choices": [{"message": message, "finish_reason": "stop"}]})
         reply.parsed = turn if schema else None
         return reply
 
