@@ -14,6 +14,7 @@ from typing import Any
 from .errors import StoredFileError
 
 PORTABLE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,79}")
+HOME = f"{Path('~').expanduser()}{os.sep}"
 CONFLICT_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
 
 
@@ -79,3 +80,8 @@ def read_versioned(
             reason=f"newer {kind} format",
         )
     return dict(content)
+
+
+def without_local_paths(text: str, root: Path) -> str:
+    """Reasons and tracebacks go into baselines and reports, which other people read."""
+    return text.replace(f"{root}{os.sep}", "").replace(HOME, f"~{os.sep}")

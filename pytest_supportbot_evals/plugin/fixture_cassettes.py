@@ -14,6 +14,7 @@ from ..core.plain import plain
 from ..recording.run_context import RunContext
 from ..recording.scope import Scope
 from ..recording.session import RecordingSession
+from .internals import remember_failure
 from .options import command
 from .suite import Suite
 
@@ -96,7 +97,7 @@ class FixtureCassettes:
         except Blocked as blocked:
             # pytest remembers only an Exception as the result of a fixture.
             problem = EvalError(str(blocked), reason=blocked.reason)
-            fixturedef.cached_result = (None, fixturedef.cache_key(request), (problem, None))  # type: ignore[arg-type]
+            remember_failure(fixturedef, request, problem)
             raise problem from None
         finally:
             request.addfinalizer(scope.__enter__)

@@ -12,9 +12,9 @@ from ..core.budget import Budget
 from ..core.errors import StoredFileError
 from ..core.files import write_atomically
 from ..core.wording import counted, money
+from ..rows.case_record import lost_case
 from .entry import SETTINGS
 from .plan import Plan
-from .result import empty_result
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
@@ -55,7 +55,7 @@ class Inbox:
             self.failed.add(report.nodeid)
             crashed = report.when not in ("setup", "call", "teardown")  # xdist knows no phase
             if crashed and (identity := self.plan["rows"].get(report.nodeid)):
-                result = empty_result(identity, "worker crashed", str(report.longrepr))
+                result = lost_case(identity, "worker crashed", str(report.longrepr))
                 self.results[report.nodeid] = result
         if message := vars(report).pop("eval_result", None):
             case = self.from_worker(message) if isinstance(message, str) else message["case"]

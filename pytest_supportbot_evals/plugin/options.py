@@ -8,7 +8,7 @@ import re
 import shlex
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pytest
 
@@ -140,6 +140,13 @@ def read_settings(config: pytest.Config) -> Settings:
         if option.metavar in ("FILE", "DIR"):
             values[name] = folder / type(folder)(value).expanduser()
     return Settings(**values, **{name: config.getini(f"eval_{name}") for name in INI_LISTS})
+
+
+def baseline_update(config: pytest.Config) -> Literal["all", "new"] | None:
+    """Which rows syrupy's options ask to accept."""
+    if getattr(config.option, "update_new_snapshots_only", False):
+        return "new"
+    return "all" if getattr(config.option, "update_snapshots", False) else None
 
 
 def refuse_moved_root(config: pytest.Config) -> None:

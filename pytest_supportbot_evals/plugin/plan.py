@@ -32,7 +32,7 @@ class Plan(TypedDict):
 
 def identity(item: pytest.Item, row: SuiteRow) -> dict[str, Any]:
     model, variant = setup_of(item, row)
-    return {
+    who = {
         "suite": row.suite.name,
         "test": row.suite.test,
         "id": row.id,
@@ -43,6 +43,8 @@ def identity(item: pytest.Item, row: SuiteRow) -> dict[str, Any]:
         "line": row.case.line,
         "digest": row.case.digest,
     }
+    accepted = row.suite.baseline and row.suite.baseline.accepted(who)
+    return who | {"baseline": None if accepted is None else "miss" if accepted else "pass"}
 
 
 def describe(suite: Suite, config: pytest.Config) -> PlannedSuite:

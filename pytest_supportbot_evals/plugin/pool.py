@@ -61,10 +61,10 @@ class Job:
         except BaseException as raised:
             self.raised = raised
         try:
-            run.conclude(self.raised)
+            run.end_body(self.raised)
             run.close()
         except BaseException as raised:
-            self.raised, run.grade = raised, None
+            self.raised, run.body_ended = raised, False
 
     def wait(self, seconds: float = -1) -> bool:
         if done := self.running.acquire(timeout=seconds):

@@ -14,12 +14,16 @@ from ..client.llm import LLM
 from ..core.errors import EvalError, FatalModelError, StoredFileError
 from ..recording.run_context import RunContext
 from ..recording.session import RecordingSession
-from .grading import Finding, Grade, error, from_score, grade, reasons_of
+from ..rows.case_record import case_record
+from ..rows.observed import Finding, Observed
+from ..rows.verdict import RowResult, Rules, decide
+from .exceptions import observe_in_fixture, observe_in_test
 from .held_output import HoldingScope
 from .options import command
 from .suite import SuiteRow, cassette_folder, cassette_name
 
 if TYPE_CHECKING:
+    from ..core.record import CaseResult
     from ..scoring.judge import Judge
     from .pool import Job
 
@@ -31,7 +35,12 @@ REDACTED_PASS = (
 
 class RowRun:
     def __init__(
-        self, item: pytest.Function, row: SuiteRow, identity: dict[str, Any], context: RunContext
+        self,
+        item: pytest.Function,
+        row: SuiteRow,
+        identity: dict[str, Any],
+        context: RunContext,
+        rules: Rules,
     ) -> None:
         self.item, self.row, self.identity, self.context = item, row, identity, context
         self.suite, self.repeat = row.suite, row.repeat
@@ -46,13 +55,13 @@ class RowRun:
         )
         self.recording.row = row.case
         self.scope = HoldingScope(self.recording)
-        self.sheet = self.scope.sheet
+        self.observed = Observed(self.scope.sheet, row.case.tags)
+        self.rules = rules
         self.pooled = False
         self.job: Job | None = None
-        self.grade: Grade | None = None
         self.in_body = False
-        self.checks_graded = 0
-        self.tolerated = False
+        self.body_ended = False
+        self.shown: RowResult | None = None
         self.saved: str | None = None
         self.closed = False
 
@@ -110,41 +119,52 @@ class RowRun:
         with self.scope:
             return (yield)
 
-    def release(self) -> None:
-        """Break the cycles, so that a row's traffic is freed as soon as it has its result."""
-        self.recording.calls.clear()
-        self.sheet.made.clear()
-        self.sheet.missed.clear()
-        self.sheet.last_tested = self.job = None
+    def result(self) -> RowResult:
+        return decide(self.observed, self.rules)
 
-    def conclude(self, raised: BaseException | None) -> Grade:
-        """The test's body has ended."""
-        self.recording.settle()
-        self.grade = grade(raised, self.recording.fault(), self.sheet, self.suite.marker.misses)
-        self.checks_graded = len(self.sheet.missed)
-        if self.grade.outcome == "pass" and (reasons := self.recording.missed_before_redaction()):
+    def end_body(self, raised: BaseException | None) -> None:
+        self.body_ended = True
+        self.observe_calls()
+        if raised:
+            observe_in_test(self.observed, raised, self.suite.marker.misses)
+        for reason in self.recording.missed_before_redaction():
             detail = REDACTED_PASS.format(self.recording.command("rerecord"))
-            self.grade = Grade("miss", [Finding(reason, detail) for reason in reasons])
-        return self.grade
+            self.observed.hidden_by_redaction.append(Finding(reason, detail))
+
+    def fixture_raised(self, raised: BaseException, *, set_up: bool) -> None:
+        if isinstance(raised, FatalModelError):
+            self.context.budget.stop(str(raised))
+        if set_up:
+            self.observe_calls()
+        observe_in_fixture(self.observed, raised, set_up=set_up)
+
+    def observe_calls(self) -> None:
+        """A failed call counts whether or not the application let its exception through."""
+        self.recording.settle()
+        if fault := self.recording.fault():
+            self.observed.errors.append(Finding.of_error(fault))
 
     def close(self) -> None:
         """No more calls will come, so the cassette is saved."""
         if self.closed:
             return
         self.closed = True
-        self.recording.settle()
-        fault: BaseException | None = self.recording.fault()
-        outcome, findings = self.grade or ("error", [])
-        graded = outcome in ("pass", "miss")
-        if graded and (in_teardown := self.sheet.missed[self.checks_graded :]):
-            findings = [*findings, *map(from_score, in_teardown)]
-            self.grade = Grade("miss", findings)
+        self.observe_calls()
+        result = self.result()
+        whole = self.body_ended and result.outcome in ("pass", "miss")
         try:
-            self.saved = self.recording.save(
-                whole=graded and not fault, missed=reasons_of(findings)
-            )
+            self.saved = self.recording.save(whole=whole, missed=result.reasons)
         except StoredFileError as problem:
             self.context.budget.stop(str(problem))  # or more answers are paid for and lost
-            fault = problem
-        if fault and not (self.grade and self.grade.outcome == "error"):
-            self.grade = error(fault)
+            self.observed.errors.append(Finding.of_error(problem))
+
+    def record(self) -> CaseResult | None:
+        """None for a row that never ran. Breaks the cycles, so that its traffic is freed now."""
+        sheet, result, case = self.observed.sheet, self.shown, None
+        if result and (self.body_ended or result.outcome != "pass"):
+            case = case_record(self.identity, self.row.case, sheet, self.recording, result)
+        self.recording.calls.clear()
+        sheet.made.clear()
+        sheet.missed.clear()
+        sheet.last_tested = self.job = None
+        return case

@@ -12,18 +12,21 @@ import pytest
 
 from ..core.budget import Budget, share_of
 from ..core.errors import EvalError
+from ..core.files import without_local_paths
 from ..recording.adapters import installed_hooks
 from ..recording.adapters.patching import Patches
 from ..recording.run_context import RunContext
 from ..recording.stand_in_keys import STAND_IN, StandInKeys
+from ..rows.observed import Finding
+from ..rows.verdict import Rules
+from ..scoring.score import Score
 from .collection import Collection
 from .entry import ROW_RUN, SETTINGS
 from .fixture_cassettes import FixtureCassettes
 from .held_output import route_logs, route_streams
 from .import_cassette import IMPORTS_CASSETTE, import_scope
-from .item_reports import amend_report, concluded
-from .options import refuse_moved_root
-from .result import case_result
+from .item_reports import pytest_should_see, show_result
+from .options import baseline_update, refuse_moved_root
 from .row_run import RowRun
 from .scheduler import Scheduler
 from .scrubbing import Scrubber
@@ -96,10 +99,22 @@ class Runner:
         if self.worker:
             self.worker["eval_plan_channel"].send(json.dumps(self.collection.plan))
 
+    def shareable(self, text: str) -> str:
+        return without_local_paths(self.context.redactor.printed(text), self.config.rootpath)
+
     def new_run(self, item: Any) -> RowRun:
         row = row_of(item)
         assert row is not None
-        run = RowRun(item, row, self.collection.plan["rows"][item.nodeid], self.context)
+        identity, suite = self.collection.plan["rows"][item.nodeid], row.suite
+        rules = Rules(
+            floor=suite.marker.min_pass_rate,
+            has_baseline=suite.baseline is not None,
+            accepted=suite.baseline.accepted(identity) if suite.baseline else None,
+            updating=baseline_update(self.config),
+            paired=self.settings.gate == "paired",
+            redact=self.shareable,
+        )
+        run = RowRun(item, row, identity, self.context, rules)
         run.pooled = row.suite in self.scheduler.pooled
         return run
 
@@ -130,10 +145,13 @@ class Runner:
         except (KeyboardInterrupt, pytest.exit.Exception):
             raise
         except BaseException as raised:
-            if concluded(run, raised):
+            if not run.body_ended:
+                run.end_body(raised)
+            if pytest_should_see(raised, run):
                 raise
         else:
-            concluded(run, None)
+            if not run.body_ended:
+                run.end_body(None)
         finally:
             run.in_body = False
         return []
@@ -163,7 +181,7 @@ class Runner:
         report = yield
         if run := item.stash.get(ROW_RUN, None):
             report.eval_row = True
-            amend_report(run, call, report)
+            observe_phase(run, call, report)
             if self.budget.stopped and report.failed:
                 item.session.shouldfail = "the evals stopped early"
             if call.when == "teardown":
@@ -173,8 +191,7 @@ class Runner:
         return report
 
     def message_for_controller(self, run: RowRun) -> Any:
-        message: dict[str, Any] = {"case": case_result(run) if run.grade else None}
-        run.release()
+        message: dict[str, Any] = {"case": run.record()}
         if not self.worker:
             return message
         budget, saved = self.budget, {run.cassette: run.saved, **self.fixture_cassettes.saved}
@@ -200,3 +217,26 @@ class Runner:
     def pytest_unconfigure(self) -> None:
         self.keys.unset()
         self.cleanup.close()
+
+
+def observe_phase(run: RowRun, call: pytest.CallInfo[None], report: Any) -> None:
+    raised = call.excinfo.value if call.excinfo else None
+    if run.in_body:  # a report of pytest's `subtests` fixture
+        if report.failed:
+            run.observed.sheet.missed.append(Score(False, "subtest failed", str(raised)))
+        return
+    if call.when == "call":
+        run.observed.xfail = hasattr(report, "wasxfail")
+        if not run.body_ended:  # another plugin failed the item around its body
+            run.end_body(raised)
+        elif raised and run.result().outcome == "pass":
+            run.observed.errors.append(Finding.of_error(raised))
+    elif call.when == "setup" and not raised:
+        return
+    elif run.job:
+        run.job.wait()
+    if raised and call.when != "call":
+        run.fixture_raised(raised, set_up=call.when == "setup")
+    if call.when == "teardown":
+        run.close()
+    show_result(run, report)

@@ -14,6 +14,7 @@ import pytest
 from ..core.wording import counted, listed
 from ..results.baseline import Baseline, ModelVariant
 from .entry import SETTINGS
+from .options import baseline_update
 from .plan import Plan, PlannedSuite
 from .suite import cassette_folder, cassette_name
 
@@ -52,10 +53,9 @@ def keep_baseline(
     if removed := baseline.removed(setups, suite["ids"]):
         rows = counted(len(removed), "row")
         yield f"{name}: {rows} removed since the baseline: {listed(removed)}"
-    only_new = config.getoption("update_new_snapshots_only", False)
-    if only_new or config.getoption("update_snapshots", False):
+    if update := baseline_update(config):
         whole = ran_in_full(suite, cases)
-        if baseline.update(cases, whole, set(suite["ids"]), only_new=only_new):
+        if baseline.update(cases, whole, set(suite["ids"]), only_new=update == "new"):
             yield f"{name}: baseline updated in {path}"
     elif not baseline.runs and any(case["outcome"] in ("pass", "miss") for case in cases):
         yield f"{name}: there is no baseline yet. Accept this run with --snapshot-update."

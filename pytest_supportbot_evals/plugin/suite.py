@@ -19,6 +19,7 @@ from ..datasets.case import Case
 from ..datasets.load import load_cases
 from ..results.baseline import Baseline
 from . import entry
+from .internals import argument_names, fixture_chains, is_parameter
 from .options import given
 
 ROW = "eval_row"  # the parameter that carries a row to its item
@@ -90,9 +91,7 @@ class Suite:
         self.test = definition.nodeid
         self.name = definition.name.removeprefix("test_")
         self.repeats = settings.repeat
-        # pytest has no public way to ask which definition a fixture name stands for.
-        self.arguments = definition._fixtureinfo.argnames
-        chains = definition._fixtureinfo.name2fixturedefs
+        self.arguments, chains = argument_names(definition), fixture_chains(definition)
         self.fixtures = {name: chains[name][-1] for name in metafunc.fixturenames if name in chains}
         self.definitions = {fixture for chain in chains.values() for fixture in chain}
         self.own_fixtures = [
@@ -127,8 +126,7 @@ class Suite:
 
     def parameters(self) -> list[str]:
         """The names that the test's own `parametrize` gives values to."""
-        own = pytest.Metafunc.__module__
-        return [name for name, fixture in self.fixtures.items() if fixture.func.__module__ == own]
+        return [name for name, fixture in self.fixtures.items() if is_parameter(fixture)]
 
     def uses(self, name: str) -> bool:
         """A project may have a fixture of its own by that name, or one that wraps ours."""

@@ -1,0 +1,30 @@
+"""Every use of pytest's private interface. tests/plugin/test_internals.py tells when one moves."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pytest
+
+Fixture = pytest.FixtureDef[Any]
+
+
+def argument_names(test: Any) -> Sequence[str]:
+    """The fixtures that a test function itself takes."""
+    return tuple(test._fixtureinfo.argnames)
+
+
+def fixture_chains(test: Any) -> Mapping[str, Sequence[Fixture]]:
+    """For each name that a test needs, its definitions. The last overrides the others."""
+    return dict(test._fixtureinfo.name2fixturedefs)
+
+
+def is_parameter(fixture: Fixture) -> bool:
+    """pytest makes a fixture of each name that `parametrize` gives values to."""
+    return fixture.func.__module__ == pytest.Metafunc.__module__
+
+
+def remember_failure(fixture: Any, request: Any, problem: Exception) -> None:
+    """Make a fixture raise this for each later test, and not run again."""
+    fixture.cached_result = (None, fixture.cache_key(request), (problem, None))
