@@ -34,19 +34,24 @@ def plain(value: Any, outer: tuple[int, ...] = ()) -> Any:
     if isinstance(value, Set):
         return sorted((plain(item, inner) for item in value), key=repr)
     try:
-        return plain(opened(value), inner)
+        if (contents := opened(value)) is not value:
+            return plain(contents, inner)
+        return str.__str__(value) if isinstance(value, str) else MEMORY_ADDRESS.sub("", str(value))
     except Exception:  # the application's own methods, which must not end the run
         return f"<{type(value).__name__}>"
 
 
 def opened(value: Any) -> Any:
+    """What a pydantic model, a NumPy value or a dataclass holds. Anything else stays as it is."""
     if hasattr(type(value), "model_dump"):
         return value.model_dump()
     if hasattr(type(value), "tolist"):  # NumPy, whose text form leaves items out
         return value.tolist()
-    if dataclasses.is_dataclass(type(value)):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return str.__str__(value) if isinstance(value, str) else MEMORY_ADDRESS.sub("", str(value))
+    return fields_of(value) if dataclasses.is_dataclass(type(value)) else value
+
+
+def fields_of(instance: Any) -> dict[str, Any]:
+    return {field.name: getattr(instance, field.name) for field in dataclasses.fields(instance)}
 
 
 def as_text(value: Any) -> str:

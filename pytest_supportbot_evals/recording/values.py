@@ -15,6 +15,7 @@ from typing import Any
 from uuid import UUID
 
 from ..core.errors import EvalError
+from ..core.plain import fields_of
 
 TAG = "$type"
 
@@ -51,8 +52,7 @@ def codec(kind: Any) -> Codec | None:
     if hasattr(kind, "model_construct"):
         return (dict, lambda fields: kind.model_construct(**fields))
     if dataclasses.is_dataclass(kind):
-        names = [field.name for field in dataclasses.fields(kind)]
-        return (lambda item: {n: getattr(item, n) for n in names}, lambda f: rebuild(kind, f))
+        return (fields_of, lambda fields: rebuild(kind, fields))
     if kind.__module__ == "numpy" and hasattr(kind, "tolist"):
         array = sys.modules["numpy"].array
         return (lambda item: [item.tolist(), str(item.dtype)], lambda pair: array(*pair)[()])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import unicodedata
 from collections.abc import Iterator, Mapping, Set
@@ -12,7 +11,7 @@ from functools import partial
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from ..core.plain import plain
+from ..core.plain import opened, plain
 from ..datasets.numbers import JSON_NUMBER
 
 ABSENT: Any = type("Absent", (), {"__repr__": lambda _: "(missing)"})()
@@ -77,23 +76,15 @@ def simplified(value: Any) -> Any:
         return value
     if isinstance(value, Mapping):
         return {str(plain(key)): item for key, item in value.items()}
-    if isinstance(value, list | tuple) and not hasattr(value, "_asdict"):
+    if hasattr(type(value), "_asdict"):
+        return value._asdict()
+    if isinstance(value, list | tuple):
         return list(value)
-    if type(value).__name__ in ("bool", "bool_"):  # NumPy's
-        return bool(value)
     if isinstance(value, Real | Decimal):
         if isinstance(value, Integral) or (isinstance(value, Decimal) and is_whole(value)):
             return int(value)
         return float(value)
-    if hasattr(type(value), "model_dump"):
-        return simplified(value.model_dump())
-    if hasattr(type(value), "_asdict"):
-        return value._asdict()
-    if hasattr(type(value), "tolist"):
-        return simplified(value.tolist())
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return value
+    return value if (contents := opened(value)) is value else simplified(contents)
 
 
 def is_whole(value: Decimal) -> bool:

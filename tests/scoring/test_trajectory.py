@@ -257,13 +257,14 @@ def test_matching_agrees_with_brute_force(mode):
 def test_a_miss_keeps_as_many_pairs_in_order_as_it_can():
     for seed in range(500):
         chance = random.Random(seed)
-        fits = [chance.getrandbits(7) & chance.getrandbits(7) for _ in range(chance.randint(1, 7))]
+        fits = [set(chance.choices(range(7), k=2)) for _ in range(chance.randint(1, 7))]
         longest = [0] * 8
-        for mask in fits:
+        for accepted in fits:
             above = longest[:]
             for j in range(7):
-                longest[j + 1] = max(above[j + 1], longest[j], above[j] + (mask >> j & 1))
-        assert len(closest_pairs(fits, [1] * len(fits), 7)) == longest[-1], seed
+                longest[j + 1] = max(above[j + 1], longest[j], above[j] + (j in accepted))
+        steps = [range(n, n + 1) for n in range(len(fits))]
+        assert len(closest_pairs(fits, steps, 7)) == longest[-1], seed
 
 
 @pytest.mark.parametrize(

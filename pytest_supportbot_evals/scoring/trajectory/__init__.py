@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import accumulate, chain, pairwise
 from typing import Any, Literal
 
 from ...core.errors import ScoreError
 from ..reporting import Reporting
 from ..score import Score
 from .alignment import Sides, align, panel, reasons, table
-from .calls import Call, actual_calls, expected_steps, names
-from .matching import CallIndex, closest_pairs, embedding
+from .calls import ToolUse, actual_calls, expected_steps, names
+from .index import CallIndex
+from .matching import closest_pairs, embedding
 
 MODES = ("exact", "subsequence", "unordered")
 REPORTING = Reporting("alignment", panel)
@@ -38,24 +40,21 @@ def trajectory(
     stand_ins = {name: names(others, "equivalent") for name, others in (equivalent or {}).items()}
     made, all_steps = actual_calls(actual), expected_steps(expected)
     index = CallIndex(made)
-    banned = 0
-    for step in expected_steps(forbidden or [], "forbidden"):
-        for call in step:
-            banned |= index.fits(call)
-    steps, counted = _filtered(all_steps, index, only, stand_ins)
-    if mode == "unordered":
-        steps = [[call for step in steps for call in step]]
-    wanted = [call for step in steps for call in step]
-    sizes = [len(step) for step in steps]
+    banned = set().union(*map(index.fits, chain(*expected_steps(forbidden or [], "forbidden"))))
+    groups, counted = _filtered(all_steps, index, only, stand_ins)
+    wanted = list(chain(*groups))
+    sizes = [len(wanted)] if mode == "unordered" else map(len, groups)
+    steps = [range(*ends) for ends in pairwise(accumulate(filter(None, sizes), initial=0))]
 
     # Stand-ins are tried second, so that a row is tagged only if it needed one.
-    fits = [index.fits(call) & counted for call in wanted]
-    pairs = embedding(fits, sizes)
-    if pairs is None:
-        fits = [index.fits(call, stand_ins.get(call.name, ())) & counted for call in wanted]
-        pairs = embedding(fits, sizes) or closest_pairs(fits, sizes, len(made))
-    namesakes = [index.named([c.name, *stand_ins.get(c.name, ())]) & counted for c in wanted]
-    must_match = 0 if mode == "subsequence" else counted
+    fits = [index.fits(call) for call in wanted]
+    pairs = embedding(fits, steps, len(made))
+    if pairs is None and stand_ins:
+        fits = [index.fits(call, stand_ins.get(call.name, ())) for call in wanted]
+        pairs = embedding(fits, steps, len(made))
+    pairs = pairs or closest_pairs(fits, steps, len(made))
+    namesakes = {c.name: index.named([c.name, *stand_ins.get(c.name, ())]) for c in wanted}
+    must_match = set() if mode == "subsequence" else counted
     lines = align(Sides(wanted, made, fits, namesakes, banned, must_match), pairs)
     faults = reasons(lines)
     tiers = {line.actual.name for line in lines if line.actual and line.status == "equivalent"}
@@ -72,14 +71,14 @@ def trajectory(
 
 
 def _filtered(
-    steps: list[list[Call]],
+    steps: list[list[ToolUse]],
     index: CallIndex,
     only: Iterable[str] | None,
     stand_ins: dict[str, list[str]],
-) -> tuple[list[list[Call]], int]:
-    """The steps that `only` keeps, and a mask of the calls that it keeps, stand-ins included."""
+) -> tuple[list[list[ToolUse]], set[int]]:
+    """The steps and the positions of the calls that `only` keeps, stand-ins included."""
     if only is None:
-        return steps, (1 << len(index.calls)) - 1
+        return steps, set(range(len(index.calls)))
     kept = set(names(only, "only"))
     if not kept:
         raise ScoreError("trajectory: `only` is empty, so nothing would be checked.")

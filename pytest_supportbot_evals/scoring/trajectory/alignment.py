@@ -9,17 +9,17 @@ from ...core.plain import as_text
 from ...core.record import AlignedStep, StepStatus
 from ..equality import shown
 from ..panels import Line, Panel
-from .calls import Call
-from .matching import Pairs, assignment
+from .calls import ToolUse
+from .matching import Fits, Pairs, assignment
 
 GRAVEST_FIRST = ("forbidden", "missing", "wrong", "extra")
 MAX_NAME = 64
 MAX_TABLE_LINES = 40
 
 
-class Comparison(NamedTuple):
-    expected: Call | None
-    actual: Call | None
+class AlignedPair(NamedTuple):
+    expected: ToolUse | None
+    actual: ToolUse | None
     status: StepStatus
     reason: str = ""
     note: str = ""
@@ -33,29 +33,30 @@ class Comparison(NamedTuple):
 
 
 class Sides(NamedTuple):
-    """The calls, and masks of the actual ones as `matching` has them."""
+    """The calls, and sets of the actual ones by position."""
 
-    wanted: list[Call]
-    made: list[Call]
-    fits: list[int]
-    namesakes: list[int]  # like `fits`, whatever the arguments
-    banned: int
-    must_match: int  # the calls that are a fault if nothing expects them
+    wanted: list[ToolUse]
+    made: list[ToolUse]
+    fits: Fits
+    namesakes: dict[str, set[int]]  # for each expected tool, whatever the arguments
+    banned: set[int]
+    must_match: set[int]  # the calls that are a fault if nothing expects them
 
 
-def align(sides: Sides, pairs: Pairs) -> list[Comparison]:
-    moved = _pair_leftovers(sides.fits, pairs)
-    wrong = _pair_leftovers(sides.namesakes, pairs | moved)
+def align(sides: Sides, pairs: Pairs) -> list[AlignedPair]:
+    moved = _pair_leftovers(sides.fits, pairs, len(sides.made))
+    namesakes = [sides.namesakes[call.name] for call in sides.wanted]
+    wrong = _pair_leftovers(namesakes, pairs | moved, len(sides.made))
     partner = {position: expected for expected, position in (pairs | wrong).items()}
     early_or_late = {position: expected for expected, position in moved.items()}
     unpaired = deque(e for e in range(len(sides.wanted)) if e not in pairs and e not in wrong)
-    lines: list[Comparison] = []
+    lines: list[AlignedPair] = []
 
     def add_unpaired(before: int) -> None:
         while unpaired and unpaired[0] < before:
             call = sides.wanted[expected := unpaired.popleft()]
             reason = _out_of_order(call) if expected in moved else f"missing {call.name}"
-            lines.append(Comparison(call, None, "missing", reason))
+            lines.append(AlignedPair(call, None, "missing", reason))
 
     for position, call in enumerate(sides.made):
         expected = partner.get(position)
@@ -63,29 +64,29 @@ def align(sides: Sides, pairs: Pairs) -> list[Comparison]:
             add_unpaired(before=expected)
             line = _paired(sides.wanted[expected], call, suspect=expected in wrong)
         elif position in early_or_late:
-            line = Comparison(
+            line = AlignedPair(
                 None, call, "extra", _out_of_order(sides.wanted[early_or_late[position]])
             )
-        elif sides.must_match >> position & 1:
-            line = Comparison(
+        elif position in sides.must_match:
+            line = AlignedPair(
                 None, call, "extra", f"extra {call.name[:MAX_NAME] or 'nameless call'}"
             )
         else:
-            line = Comparison(None, call, "ignored")
-        if sides.banned >> position & 1:
+            line = AlignedPair(None, call, "ignored")
+        if position in sides.banned:
             line = line._replace(status="forbidden", reason=f"forbidden {call.name}")
         lines.append(line)
     add_unpaired(before=len(sides.wanted))
     return lines
 
 
-def reasons(lines: list[Comparison]) -> list[str]:
+def reasons(lines: list[AlignedPair]) -> list[str]:
     faults = (line for line in lines if line.reason)
     ordered = sorted(faults, key=lambda line: GRAVEST_FIRST.index(line.status))
     return list(dict.fromkeys(line.reason for line in ordered))
 
 
-def table(lines: list[Comparison]) -> str:
+def table(lines: list[AlignedPair]) -> str:
     """Faults are marked with `>`. A long table starts just above the first."""
     first = next(number for number, line in enumerate(lines) if line.reason)
     start = max(0, first - 3) if len(lines) > MAX_TABLE_LINES else 0
@@ -125,26 +126,26 @@ def panel(steps: list[AlignedStep]) -> Panel:
     return Panel("Tool calls", ["Step", "Expected", "Actual", "Result"], lines, note)
 
 
-def _pair_leftovers(masks: list[int], pairs: Pairs) -> Pairs:
-    taken = sum(1 << position for position in pairs.values())
-    return assignment({e: mask & ~taken for e, mask in enumerate(masks) if e not in pairs})
+def _pair_leftovers(fits: Fits, pairs: Pairs, calls: int) -> Pairs:
+    wanted = [expected for expected in range(len(fits)) if expected not in pairs]
+    return assignment(fits, wanted, sorted(set(range(calls)) - set(pairs.values())))
 
 
-def _out_of_order(call: Call) -> str:
+def _out_of_order(call: ToolUse) -> str:
     return f"{call.name} out of order"
 
 
-def _paired(expected: Call, actual: Call, *, suspect: bool) -> Comparison:
+def _paired(expected: ToolUse, actual: ToolUse, *, suspect: bool) -> AlignedPair:
     field = actual.wrong_argument(expected.arguments) if suspect else None
     if field is None:
-        return Comparison(
+        return AlignedPair(
             expected, actual, "match" if expected.name == actual.name else "equivalent"
         )
     note = f": expected {shown(field.expected, 80)}, got {shown(field.actual, 80)}"
-    return Comparison(expected, actual, "wrong", f"wrong argument {field.name}", note)
+    return AlignedPair(expected, actual, "wrong", f"wrong argument {field.name}", note)
 
 
-def _written(call: Call | None) -> str:
+def _written(call: ToolUse | None) -> str:
     if call is None:
         return "-"
     name = shown(call.name, MAX_NAME).strip('"')

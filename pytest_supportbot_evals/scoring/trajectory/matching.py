@@ -1,119 +1,71 @@
-"""Pairs expected calls with actual ones.
+"""Pairs expected calls with actual ones. Both are known here only by their positions.
 
-A set of actual calls is a bit mask, with bit i for call i, so that 500 calls against 500 take
-thousands of steps and not 250,000. `fits[e]` is the mask of the calls that expected call e accepts.
+`fits[e]` holds the actual calls that expected call e accepts. A step is a range of expected calls
+that may come in any order.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
-from functools import cached_property, reduce
-from itertools import accumulate, pairwise
-from operator import or_
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..equality import simplified, spelled
-from .calls import Call
-
+Fits = Sequence[set[int]]
 Pairs = dict[int, int]  # expected position -> actual position
 
 
-class CallIndex:
-    """Finds the actual calls that fit an expected one, without comparing it with each."""
-
-    def __init__(self, calls: list[Call]) -> None:
-        self.calls = calls
-        self.by_name: defaultdict[str, int] = defaultdict(int)
-        for position, call in enumerate(calls):
-            self.by_name[call.name] |= 1 << position
-        self.by_arguments: dict[str, int] = {}
-
-    def named(self, names: Iterable[str]) -> int:
-        return reduce(or_, (self.by_name[name] for name in names), 0)
-
-    def fits(self, call: Call, stand_ins: Iterable[str] = ()) -> int:
-        mask = self.named([call.name, *stand_ins])
-        if not call.arguments or not mask:
-            return mask
-        if (key := repr(call.arguments)) not in self.by_arguments:
-            candidates = (1 << len(self.calls)) - 1
-            for leaf in _leaves(call.arguments):
-                candidates &= self.by_leaf[leaf]
-            self.by_arguments[key] = sum(
-                1 << position
-                for position in positions(candidates)
-                if not self.calls[position].wrong_argument(call.arguments)
-            )
-        return mask & self.by_arguments[key]
-
-    @cached_property
-    def by_leaf(self) -> defaultdict[tuple[str, Any], int]:
-        masks: defaultdict[tuple[str, Any], int] = defaultdict(int)
-        for position, call in enumerate(self.calls):
-            for leaf in _leaves(call.arguments):
-                masks[leaf] |= 1 << position
-        return masks
+def assignment(fits: Fits, wanted: Sequence[int], calls: Iterable[int]) -> Pairs:
+    """As many pairs as there can be, made of the earliest calls on each side that allow so many."""
+    usable = filter(_any_of(fits, wanted).__contains__, calls)
+    pairs = _seat(((call, {e for e in wanted if call in fits[e]}) for call in usable), set(wanted))
+    if len(pairs) == len(wanted):
+        return pairs
+    # Some expected calls stay unpaired. Matching from their side makes those the later ones.
+    by_call = _seat(((expected, fits[expected]) for expected in wanted), set(pairs.values()))
+    return {expected: call for call, expected in by_call.items()}
 
 
-def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Values that are `equal` share all the expected one's leaves; the reverse need not hold."""
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(item, f"{path}/{key}")
-    else:
-        yield path, spelled(simplified(value))
+def _seat(guests: Iterable[tuple[int, set[int]]], free: set[int]) -> dict[int, int]:
+    """Bipartite matching by augmenting paths: the guest on each seat.
 
-
-def positions(mask: int) -> Iterator[int]:
-    while mask:
-        yield _first(mask)
-        mask &= mask - 1
-
-
-def _first(mask: int) -> int:
-    return (mask & -mask).bit_length() - 1
-
-
-def assignment(fits: dict[int, int]) -> Pairs:
-    """As many pairs as there can be and, if all are paired, ending as early as they can.
-
-    Each expected call takes the earliest free call that it can reach, by moving others aside.
+    Each guest comes with the seats that suit it. It takes a free one, or else one whose guest can
+    move to another, and so on. A guest who has a seat always keeps one.
     """
-    pairs: Pairs = {}
-    owners: dict[int, int] = {}
-    free = reduce(or_, fits.values(), 0)
-    for newcomer in fits:
-        reached_by: dict[int, int] = {}
-        seen, queue = 0, deque([newcomer])
-        while queue and free and not seen & free & -free:
-            expected = queue.popleft()
-            fresh = fits[expected] & ~seen
-            seen |= fresh
-            if fresh & free:
-                reached_by[_first(fresh & free)] = expected
-            if not fresh & free & -free:
-                for taken in positions(fresh & ~free):
-                    reached_by[taken] = expected
-                    queue.append(owners[taken])
-        position = _first(seen & free) if seen & free else None
-        if position is not None:
-            free ^= 1 << position
-        while position is not None:
-            expected = owners[position] = reached_by[position]
-            pairs[expected], position = position, pairs.get(expected)
-    return pairs
+    seated: dict[int, int] = {}
+    suits: dict[int, set[int]] = {}
+    movable: set[int] = set()
+    for guest, seats in guests:
+        suits[guest] = seats
+        untried = movable.copy()
+        queue: deque[tuple[int, dict[int, int]]] = deque([(guest, {})])  # with the moves so far
+        while queue:
+            mover, moves = queue.popleft()
+            if options := suits[mover] & free:
+                seat = min(options)
+                seated |= moves | {seat: mover}
+                free.remove(seat)
+                movable.add(seat)
+                break
+            taken = suits[mover] & untried
+            untried -= taken
+            queue += ((seated[seat], moves | {seat: mover}) for seat in taken)
+        else:
+            movable = untried  # seats that led nowhere now will lead nowhere later
+        if not free:
+            break
+    return seated
 
 
-def embedding(fits: list[int], sizes: list[int]) -> Pairs | None:
+def embedding(fits: Fits, steps: list[range], calls: int) -> Pairs | None:
     """Pair every expected call, each step after the one before, or give None if none can.
 
     Ending each step as early as it can leaves the most room for the rest, so this is optimal.
     """
     pairs: Pairs = {}
     start = 0
-    for step in _steps(sizes):
-        found = assignment({expected: fits[expected] >> start << start for expected in step})
+    for step in steps:
+        found = assignment(fits, step, range(start, calls))
         if len(found) < len(step):
             return None
         pairs |= found
@@ -121,45 +73,39 @@ def embedding(fits: list[int], sizes: list[int]) -> Pairs | None:
     return pairs
 
 
-def closest_pairs(fits: list[int], sizes: list[int], calls: int) -> Pairs:
+def closest_pairs(fits: Fits, steps: list[range], calls: int) -> Pairs:
     """For a miss: pairs that keep the steps' order and leave little over, to show what differs."""
-    steps = _steps(sizes)
-    slots: list[int] = []
+    slots: list[set[int]] = []
     for step in steps:
-        slots += [reduce(or_, (fits[expected] for expected in step))] * len(step)
+        slots += [_any_of(fits, step)] * len(step)
     anchors = _longest_common(slots, calls)
     pairs: Pairs = {}
-    start, later = 0, deque(sorted(anchors.items()))
+    start = 0
     for step in steps:
-        while later and later[0][0] < step.stop:
-            later.popleft()
-        window = (1 << (later[0][1] if later else calls)) - (1 << start)
-        found = assignment({expected: fits[expected] & window for expected in step})
+        while anchors and anchors[-1][0] < step.stop:
+            anchors.pop()
+        found = assignment(fits, step, range(start, anchors[-1][1] if anchors else calls))
         pairs |= found
         start = max(found.values(), default=start - 1) + 1
     return pairs
 
 
-def _steps(sizes: list[int]) -> list[range]:
-    return [range(*ends) for ends in pairwise(accumulate(filter(None, sizes), initial=0))]
+def _any_of(fits: Fits, wanted: Iterable[int]) -> set[int]:
+    return set().union(*(fits[expected] for expected in wanted))
 
 
-def _longest_common(fits: list[int], calls: int) -> Pairs:
-    """The longest common subsequence, with each line of the usual table held in one integer.
-
-    Bit j of a line is 0 where the length grows at actual call j.
-    """
-    everything = (1 << calls) - 1
-    lines = [everything]
-    for mask in fits:
-        line = lines[-1]
-        lines.append((line + (line & mask) | line & ~mask) & everything)
-    pairs: Pairs = {}
-    expected, end = len(fits), calls
-    while expected and (end := (~lines[expected] & (1 << end) - 1).bit_length()):
-        before = (1 << end) - 1
-        if (lines[expected] & before).bit_count() < (lines[expected - 1] & before).bit_count():
-            end -= 1
-            pairs[expected - 1] = end
-        expected -= 1
+def _longest_common(fits: Fits, calls: int) -> list[tuple[int, int]]:
+    """The pairs of a longest common subsequence, last first, by Hunt and Szymanski's method."""
+    ends = [calls] * (len(fits) + 1)  # ends[n]: the earliest call at which n + 1 pairs can end
+    chains: list[Any] = [None] * len(ends)  # chains[n]: those n pairs, as (last pair, the rest)
+    for expected, accepted in enumerate(fits):
+        for call in sorted(accepted, reverse=True):
+            length = bisect_left(ends, call)
+            if call < ends[length]:
+                ends[length] = call
+                chains[length + 1] = (expected, call), chains[length]
+    pairs, chain = [], chains[ends.index(calls)]
+    while chain:
+        pair, chain = chain
+        pairs.append(pair)
     return pairs
