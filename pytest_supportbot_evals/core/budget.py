@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import threading
-from typing import Any
+from collections.abc import Callable
 
 from .errors import EvalError
 
 
 class Budget:
-    def __init__(self, limit: float | None) -> None:
-        self.limit = limit
+    def __init__(self, limit: float | None, total: Callable[[float], float] = float) -> None:
+        """`total` is told what this process has spent, and gives what the whole run has."""
+        self.limit, self.total = limit, total
         self.spent = 0.0
         self.unpriced_calls = 0
         self.stopped: str | None = None  # why the run cannot go on
@@ -21,6 +22,7 @@ class Budget:
         with self.lock:
             self.spent += cost or 0
             self.unpriced_calls += cost is None
+        self.total(self.spent)
 
     def stop(self, why: str) -> None:
         self.stopped = self.stopped or why
@@ -29,18 +31,10 @@ class Budget:
         if self.stopped or self.halted:
             return EvalError("The run stopped before this call.", reason="run stopped")
         # The margin keeps a sum of floats that falls just short from buying one more call.
-        if priced and self.limit is not None and self.spent >= self.limit * (1 - 1e-9):
+        if priced and self.limit is not None and self.total(self.spent) >= self.limit * (1 - 1e-9):
             return EvalError(
                 "The budget is spent. Raise --eval-budget; in record mode the same command "
                 "resumes where this run ended.",
                 reason="budget spent",
             )
         return None
-
-
-def share_of(budget: float | None, worker: dict[str, Any] | None) -> float | None:
-    """Each xdist worker takes an equal share. One that replaces a crashed worker has none."""
-    if budget is None or worker is None:
-        return budget
-    number, count = worker["workerid"].removeprefix("gw"), int(worker["workercount"])
-    return 0 if number.isdigit() and int(number) >= count else budget / count

@@ -97,6 +97,9 @@ class ScoreRecord(KnownEvidence):
     reason: NotRequired[str]
     detail: NotRequired[str]
     turn: NotRequired[int]  # from 1
+    site: NotRequired[str]  # where it was made, as FILE:LINE
+    check: NotRequired[str]  # the name that it was checked under
+    vacuous: NotRequired[str]  # why it could not have failed
 
 
 class Metric(TypedDict):
@@ -134,7 +137,7 @@ class CaseResult(Usage):
     reason: str | None  # the first one: what the row is grouped by
     reasons: list[str]  # every miss of the row, each with its turn if it has one
     detail: str | None
-    tolerated: bool  # a miss that did not fail its pytest item
+    tolerated: bool  # a miss, or an outage under max_error_rate, that did not fail its item
     baseline: Literal["pass", "miss"] | None  # None: no baseline, or the row is not in it
     input: Any
     expected: Any
@@ -146,6 +149,9 @@ class CaseResult(Usage):
     metrics: NotRequired[dict[str, Metric]]
     conversation: NotRequired[list[dict[str, Any]]]  # {"role", "content"}
     turn: NotRequired[int]  # of the first miss
+    checks: NotRequired[dict[str, bool]]  # by name
+    fixed: NotRequired[list[str]]  # reasons that the baseline accepts, and that no longer occur
+    traceback: NotRequired[str]  # of an error in the user's code
     called_models: NotRequired[list[str]]  # seen in its traffic, where they differ from `model`
 
 
@@ -156,7 +162,11 @@ class SuiteSpec(TypedDict):
     test: str
     dataset: str | None  # relative to the root dir
     min_pass_rate: float | None
+    floors: dict[str, float]  # of named checks
+    max_error_rate: float | None
     baseline: bool
+    unselected_rows: int  # of the dataset, before any split into shards
+    picked: bool  # a few rows were named one by one, so they are no sample of the suite
 
 
 class Counts(TypedDict):
@@ -178,6 +188,12 @@ class Rate(TypedDict):
     cases: int
     pass_rate: float | None
     interval: Interval | None
+
+
+class CheckResult(Rate):
+    """A row with an error counts as not passed, unless it had passed the check before."""
+
+    floor: float | None
 
 
 class MetricResult(TypedDict):
@@ -294,7 +310,7 @@ class SuiteResult(SuiteSpec, Counts, Usage, Summaries):
     rows: int  # repeats counted once
     pass_rate: float | None
     interval: Interval | None
-    reasons: dict[str, int]  # of misses, largest first
+    reasons: dict[str, int]  # of misses, largest first; a row counts under each of its reasons
     error_reasons: dict[str, int]
     pass_hat_k: list[float]
     pass_at_k: list[float]
@@ -305,17 +321,38 @@ class SuiteResult(SuiteSpec, Counts, Usage, Summaries):
     latency_p90: float | None
     cost_per_correct: float | None  # the application's cost; None with no calls or unpriced ones
     tags: dict[str, Rate]  # most rows first
+    checks: dict[str, CheckResult]
     metrics: dict[str, MetricResult]
+
+
+ProblemKind = Literal[
+    "errors",
+    "critical",
+    "misses",
+    "floor",
+    "paired",
+    "error_rate",
+    "skipped",
+    "vacuous",
+    "fixed",  # the baseline still accepts a miss that no longer occurs
+    "gone",  # a suite was not collected
+    "tests",  # ordinary ones failed
+    "incomplete",
+    "stopped",
+    "other",
+]
 
 
 class Problem(TypedDict):
     """One reason why the run is red."""
 
-    kind: Literal[
-        "misses", "errors", "floor", "paired", "skipped", "incomplete", "stopped", "other"
-    ]
+    kind: ProblemKind
     test: str | None
     message: str
+    model: NotRequired[str | None]  # with `variant`, where it is about one result of the suite
+    variant: NotRequired[str | None]
+    check: NotRequired[str]
+    nodeids: NotRequired[list[str]]  # of ordinary tests
 
 
 class Gate(TypedDict):
@@ -337,6 +374,8 @@ class RunInfo(TypedDict):
     started: str  # ISO 8601, UTC
     commit: str | None
     shard: Shard | None
+    narrowed: bool  # by -k, -m, a path or the like, so other tests may exist
+    folder: str  # where pytest was started, relative to the root dir
     rerun_options: list[str]  # what `pytest NODEID` needs to run a row in the same way
     spent: float  # by the live calls of this run that had a price
     notes: list[str]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import time
 from collections.abc import Generator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -18,10 +20,11 @@ from ..reports.github import publish
 from ..reports.terminal import print_scoreboard
 from ..results.assemble import assemble
 from ..results.storage import save_record
+from .baselines import stale_baselines
 from .entry import SETTINGS
 from .inbox import Inbox
 from .notes import run_notes
-from .options import rerun_options
+from .options import is_narrowed, rerun_options
 from .plan import Plan
 from .run_status import (
     corrected_status,
@@ -98,7 +101,7 @@ class Controller:
         inbox, settings = self.inbox, self.settings
         plan, cases = inbox.plan, inbox.cases
         notes = [*plan["notes"], *run_notes(self.config, cases, inbox.unpriced_calls)]
-        problems = problems_beside_rows(status, inbox)
+        problems = [*stale_baselines(self.config, cases), *problems_beside_rows(status, inbox)]
         try:
             notes.extend(keep_files(self.config, plan, cases))
         except EvalError as unwritten:
@@ -110,6 +113,10 @@ class Controller:
             "started": self.started,
             "commit": commit_of(self.config),
             "shard": None,
+            "narrowed": is_narrowed(self.config),
+            "folder": Path(
+                os.path.relpath(self.config.invocation_params.dir, self.config.rootpath)
+            ).as_posix(),
             "rerun_options": redactor.data(rerun_options(self.config) + mode),
             "spent": inbox.spent,
             "notes": redactor.data(notes),

@@ -16,7 +16,7 @@ import pytest
 
 from ..core.settings import Settings
 from ..recording.stand_in_keys import StandInKeys
-from .options import add_options, read_settings
+from .options import add_options, read_settings, snapshot_folder
 
 if TYPE_CHECKING:
     from ..client.llm import LLM
@@ -27,10 +27,13 @@ if TYPE_CHECKING:
 SETTINGS = pytest.StashKey[Settings]()
 ROW_RUN: pytest.StashKey[RowRun] = pytest.StashKey()
 PLAN_FROM_WORKER = pytest.StashKey[str]()
+SPENT_BY_WORKER = pytest.StashKey[dict[str, float]]()
+BASELINES_SEEN = pytest.StashKey[list[Path]]()
 BASELINE_EXTENSION = "baseline"
 MARKER = (
-    "golden(source, *, min_pass_rate=None, baseline=False, columns=None, schema=None, models=None, "
-    "judges=None, misses=(), live=False): run the test once for each row of a golden dataset"
+    "golden(source, *, min_pass_rate=None, max_error_rate=None, baseline=False, columns=None, "
+    "schema=None, models=None, judges=None, misses=(), live=False): "
+    "run the test once for each row of a golden dataset"
 )
 
 
@@ -41,6 +44,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", MARKER)
     config.stash[SETTINGS] = read_settings(config)
+    config.stash[BASELINES_SEEN] = []
     # syrupy deletes the files in __snapshots__ that none of its assertions used.
     ignored = getattr(config.option, "ignore_file_extensions", None) or []
     config.option.ignore_file_extensions = [*ignored, BASELINE_EXTENSION]
@@ -70,6 +74,17 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
         return (yield from runner_for(collector.config).around_import(keys))
     needs_keys = isinstance(collector, pytest.Directory) and settings.cassettes.is_dir()
     return (yield from importing(settings, needs_keys=needs_keys))
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
+    """A baseline switches the plugin on, as its suite may be gone."""
+    if file_path.suffix == f".{BASELINE_EXTENSION}" and file_path.parents[
+        1
+    ].name == snapshot_folder(parent.config):
+        from .runner import runner_for
+
+        runner_for(parent.config)
+        parent.config.stash[BASELINES_SEEN].append(file_path)
 
 
 def uses_golden(path: Path) -> bool:
@@ -113,6 +128,11 @@ def pytest_configure_node(node: Any) -> None:
     channel = node.gateway.newchannel()
     channel.setcallback(keep)
     node.workerinput["eval_plan_channel"] = channel
+    if node.config.stash[SETTINGS].budget is not None:
+        from .shared_budget import serve_total
+
+        node.workerinput["eval_budget_channel"] = channel = node.gateway.newchannel()
+        serve_total(channel, node.config.stash.setdefault(SPENT_BY_WORKER, {}), node.gateway.id)
     node.workerinput["eval_elsewhere"] = not node.gateway.spec.popen or bool(
         node.gateway.spec.chdir
     )

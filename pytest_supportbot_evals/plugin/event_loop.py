@@ -8,9 +8,14 @@ from collections.abc import Coroutine
 from contextvars import Context, copy_context
 from typing import Any
 
+SECONDS_TO_STOP = 5
+
 
 class EventLoop:
     def __init__(self) -> None:
+        self.open()
+
+    def open(self) -> None:
         self.runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self.loop = self.runner.get_loop()
         self.thread: threading.Thread | None = None
@@ -46,7 +51,9 @@ class EventLoop:
     def pause(self) -> None:
         if self.thread:
             self.loop.call_soon_threadsafe(self.loop.stop)
-            self.thread.join()
+            self.thread.join(SECONDS_TO_STOP)
+            if self.thread.is_alive():  # a row blocks it, so later rows get another
+                self.open()
             self.thread = None
 
     def close(self) -> None:

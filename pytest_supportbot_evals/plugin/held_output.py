@@ -9,10 +9,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import pytest
+
 from ..core.redaction import Redactor
 from ..recording.adapters.patching import Patches
 from ..recording.scope import inherited
 from ..scoring.score import RowScope
+from .internals import live_log_handlers
 
 HeldOutput = list[Callable[[], object]]
 
@@ -41,19 +44,18 @@ def route_streams(patches: Patches, redactor: Redactor) -> None:
             patches.wrap(getattr(sys, name), "write", partial(write, name))
 
 
-def route_logs(patches: Patches, redactor: Redactor) -> None:
+def hold_logs(patches: Patches) -> None:
     def handle(original: Callable[..., None], logger: Any, record: logging.LogRecord) -> None:
-        held = held_by_row()
+        if (held := held_by_row()) is None:
+            return original(logger, record)
         with suppress(Exception):  # logging has its own way to report a bad format
-            message = record.getMessage()
-            if (scrubbed := redactor.printed(message)) != message or held is not None:
-                record.msg, record.args = scrubbed, ()
-            if record.exc_info:
-                trace = logging.Formatter().formatException(record.exc_info)
-                record.exc_text = redactor.printed(trace)
-        if held is None:
-            original(logger, record)
-        else:
-            held.append(partial(original, logger, record))
+            record.msg, record.args = record.getMessage(), ()  # the arguments may yet change
+        return held.append(partial(original, logger, record))
 
     patches.wrap(logging.Logger, "callHandlers", handle)
+
+
+def redact_live_logs(patches: Patches, config: pytest.Config, redactor: Redactor) -> None:
+    """Where pytest writes them out. The records stay as they are, or `caplog` would hide a leak."""
+    for handler in live_log_handlers(config):
+        patches.wrap(handler, "format", lambda format, record: redactor.printed(format(record)))

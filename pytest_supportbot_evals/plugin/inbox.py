@@ -26,7 +26,7 @@ class Inbox:
     def __init__(self, config: pytest.Config) -> None:
         self.settings = config.stash[SETTINGS]
         self.terminal: Any = config.pluginmanager.get_plugin("terminalreporter")
-        self.plan: Plan = {"suites": {}, "rows": {}, "digest": None, "notes": []}
+        self.plan: Plan = {"suites": {}, "rows": {}, "digest": None, "notes": [], "vanished": {}}
         self.budgets: dict[str, Budget] = {}  # by process
         self.results: dict[str, CaseResult] = {}
         self.failed: set[str] = set()  # node ids, of ordinary tests too
@@ -59,7 +59,8 @@ class Inbox:
                 self.results[report.nodeid] = result
         if message := vars(report).pop("eval_result", None):
             case = self.from_worker(message) if isinstance(message, str) else message["case"]
-            if case:
+            earlier = self.results.get(report.nodeid)  # from another worker, with --dist=each
+            if case and not (earlier and earlier["outcome"] == "miss"):
                 self.results[report.nodeid] = case
             if self.settings.mode != "replay" and time.monotonic() > self.next_progress_line:
                 self.show_progress()

@@ -28,3 +28,9 @@ def is_parameter(fixture: Fixture) -> bool:
 def remember_failure(fixture: Any, request: Any, problem: Exception) -> None:
     """Make a fixture raise this for each later test, and not run again."""
     fixture.cached_result = (None, fixture.cache_key(request), (problem, None))
+
+
+def live_log_handlers(config: pytest.Config) -> list[object]:
+    """Those of --log-cli-level and --log-file."""
+    plugin = config.pluginmanager.get_plugin("logging-plugin")
+    return [plugin.log_cli_handler, plugin.log_file_handler] if plugin else []

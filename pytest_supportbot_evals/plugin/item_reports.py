@@ -43,7 +43,9 @@ def show_result(run: RowRun, report: Any) -> None:
             report.longrepr = _failure_text(run, result)
     elif result.tolerated and report.when == "call":
         report.outcome, report.longrepr = "skipped", None
-        report.wasxfail = one_line("; ".join(result.reasons))
+        report.wasxfail = one_line(
+            "; ".join(result.reasons) or f"error: {result.findings[0].reason}"
+        )
 
 
 def _failure_text(run: RowRun, result: RowResult) -> str:

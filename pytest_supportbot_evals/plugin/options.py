@@ -149,6 +149,16 @@ def baseline_update(config: pytest.Config) -> Literal["all", "new"] | None:
     return "all" if getattr(config.option, "update_snapshots", False) else None
 
 
+def snapshot_folder(config: pytest.Config) -> str:
+    return str(config.getoption("snapshot_dirname", "__snapshots__"))
+
+
+def is_narrowed(config: pytest.Config) -> bool:
+    """Whether the command line leaves out tests that a plain `pytest` would run."""
+    selectors = ("keyword", "markexpr", "file_or_dir", "deselect", "ignore", "ignore_glob", "lf")
+    return any(getattr(config.option, name, None) for name in selectors)
+
+
 def refuse_moved_root(config: pytest.Config) -> None:
     """pytest picks its root dir before it knows that a word is an option's value, not a test."""
     here, args = config.invocation_params.dir, config.invocation_params.args

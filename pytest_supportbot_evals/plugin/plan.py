@@ -20,6 +20,7 @@ class PlannedSuite(TypedDict):
     spec: SuiteSpec
     ids: list[str]  # of the whole dataset, whatever is selected
     folder: str  # of its cassettes
+    live: bool
     baseline: str | None  # the file, relative to the root dir
 
 
@@ -28,6 +29,7 @@ class Plan(TypedDict):
     rows: dict[str, dict[str, Any]]  # who each selected item is, by node id and in order
     digest: str | None  # of the rows before they were split into shards
     notes: list[str]
+    vanished: dict[str, str]  # why each suite that should have run did not, by node id
 
 
 def identity(item: pytest.Item, row: SuiteRow) -> dict[str, Any]:
@@ -47,18 +49,24 @@ def identity(item: pytest.Item, row: SuiteRow) -> dict[str, Any]:
     return who | {"baseline": None if accepted is None else "miss" if accepted else "pass"}
 
 
-def describe(suite: Suite, config: pytest.Config) -> PlannedSuite:
-    baseline = suite.baseline
+def describe(suite: Suite, config: pytest.Config, selected: set[str]) -> PlannedSuite:
+    baseline, unselected = suite.baseline, len(suite.ids) - len(selected)
+    by_name = getattr(config.option, "lf", False) or any("[" in arg for arg in config.args)
     return {
         "spec": {
             "name": suite.name,
             "test": suite.test,
             "dataset": suite.dataset,
             "min_pass_rate": suite.marker.min_pass_rate,
+            "floors": suite.marker.floors,
+            "max_error_rate": suite.marker.max_error_rate,
             "baseline": suite.marker.baseline,
+            "unselected_rows": unselected,
+            "picked": bool(unselected) and (by_name or len(selected) == 1),
         },
         "ids": suite.ids,
         "folder": suite.folder,
+        "live": suite.marker.live,
         "baseline": os.path.relpath(baseline.path, config.rootpath) if baseline else None,
     }
 

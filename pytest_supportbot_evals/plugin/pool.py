@@ -46,7 +46,7 @@ class Job:
         self.row_run, self.arguments, self.loop = run, arguments, loop
         self.raised: BaseException | None = None
         self.context = copy_context()  # wider-scoped fixtures may have set variables in it
-        self.cancelled = False
+        self.cancelled = self.abandoned = False
         self.running = threading.Lock()
         self.running.acquire()
 
@@ -60,6 +60,8 @@ class Job:
                 run.run_body(run.function, self.arguments | run.own_fixtures(), run_async)
         except BaseException as raised:
             self.raised = raised
+        if self.abandoned:
+            return
         try:
             run.end_body(self.raised)
             run.close()
@@ -67,6 +69,8 @@ class Job:
             self.raised, run.body_ended = raised, False
 
     def wait(self, seconds: float = -1) -> bool:
+        if self.abandoned:
+            return True
         if done := self.running.acquire(timeout=seconds):
             self.running.release()
         return done
@@ -117,7 +121,11 @@ class Pool:
                 self.submit(self.new_run(follower), leader, loop)
             self.next_position += 1
         assert run.job is not None
-        self.wait_for(run.job)
+        try:
+            self.wait_for(run.job)
+        except pytest.fail.Exception:  # a timeout
+            self.abandon(run.job)
+            raise
         self.undelivered.discard(run.job)
         run.job.deliver()
 
@@ -128,6 +136,14 @@ class Pool:
         run.item.stash[ROW_RUN] = run
         self.undelivered.add(run.job)
         self.queue.put(run.job)
+        self.hire()
+
+    def abandon(self, job: Job) -> None:
+        """A thread cannot be stopped, so another takes its place."""
+        job.cancelled = job.abandoned = True
+        job.row_run.recording.mode = "replay"  # if it wakes, it must not spend
+        self.undelivered.discard(job)
+        self.workers -= 1
         self.hire()
 
     def hire(self) -> None:

@@ -15,6 +15,7 @@ from ..core.errors import EvalError, FatalModelError, StoredFileError
 from ..recording.run_context import RunContext
 from ..recording.session import RecordingSession
 from ..rows.case_record import case_record
+from ..rows.errors import error_finding
 from ..rows.observed import Finding, Observed
 from ..rows.verdict import RowResult, Rules, decide
 from .exceptions import observe_in_fixture, observe_in_test
@@ -60,6 +61,7 @@ class RowRun:
         self.pooled = False
         self.job: Job | None = None
         self.in_body = False
+        self.fault: BaseException | None = None
         self.body_ended = False
         self.shown: RowResult | None = None
         self.saved: str | None = None
@@ -125,7 +127,7 @@ class RowRun:
     def end_body(self, raised: BaseException | None) -> None:
         self.body_ended = True
         self.observe_calls()
-        if raised:
+        if raised and raised is not self.fault:
             observe_in_test(self.observed, raised, self.suite.marker.misses)
         for reason in self.recording.missed_before_redaction():
             detail = REDACTED_PASS.format(self.recording.command("rerecord"))
@@ -141,8 +143,9 @@ class RowRun:
     def observe_calls(self) -> None:
         """A failed call counts whether or not the application let its exception through."""
         self.recording.settle()
-        if fault := self.recording.fault():
-            self.observed.errors.append(Finding.of_error(fault))
+        if (fault := self.recording.fault()) and fault is not self.fault:
+            self.fault = fault
+            self.observed.errors.append(error_finding(fault))
 
     def close(self) -> None:
         """No more calls will come, so the cassette is saved."""
@@ -156,7 +159,7 @@ class RowRun:
             self.saved = self.recording.save(whole=whole, missed=result.reasons)
         except StoredFileError as problem:
             self.context.budget.stop(str(problem))  # or more answers are paid for and lost
-            self.observed.errors.append(Finding.of_error(problem))
+            self.observed.errors.append(error_finding(problem))
 
     def record(self) -> CaseResult | None:
         """None for a row that never ran. Breaks the cycles, so that its traffic is freed now."""
@@ -165,6 +168,8 @@ class RowRun:
             case = case_record(self.identity, self.row.case, sheet, self.recording, result)
         self.recording.calls.clear()
         sheet.made.clear()
-        sheet.missed.clear()
+        sheet.checks.clear()
         sheet.last_tested = self.job = None
+        if case and result and result.outcome == "skipped" and self.rules.updating == "all":
+            case["baseline"] = None  # the update takes it out
         return case

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ..core.wording import counted
+from ..core.wording import counted, listed
 
 if TYPE_CHECKING:
     from ..core.record import Problem
     from .inbox import Inbox
+
+OF_NO_SINGLE_ROW = ("floor", "paired", "error_rate", "skipped", "vacuous", "fixed")
+LISTED_TESTS = 100
 
 
 def problem(kind: Any, message: str) -> Problem:
@@ -33,10 +36,11 @@ def problems_beside_rows(status: int, inbox: Inbox) -> list[Problem]:
     if not_run := len(inbox.plan["rows"]) - len(inbox.cases):
         found.append(problem("incomplete", f"{counted(not_run, 'selected row')} did not run."))
     red = {id for id, case in inbox.results.items() if case["outcome"] in ("miss", "error")}
-    if others := inbox.failed - red:
-        found.append(
-            problem("other", f"{counted(len(others), 'other test')} failed: {min(others)}")
-        )
+    vanished = inbox.plan["vanished"]
+    found += [{"kind": "gone", "test": test, "message": why} for test, why in vanished.items()]
+    if others := sorted(inbox.failed - red - vanished.keys()):
+        text = f"{counted(len(others), 'other test')} failed: {listed(others, 3)}"
+        found.append({**problem("tests", text), "nodeids": others[:LISTED_TESTS]})
     if status and not (found or inbox.failed):
         nothing = status == pytest.ExitCode.NO_TESTS_COLLECTED
         why = "no test was selected" if nothing else "its output says why"
@@ -56,7 +60,7 @@ def fail_in_pytest(session: pytest.Session, problems: list[Problem]) -> None:
     """A gate that no row's own failure stands for fails as a test, which JUnit and all can see."""
     messages: defaultdict[str, list[str]] = defaultdict(list)
     for each in problems:
-        if each["kind"] in ("floor", "paired", "skipped") or not session.exitstatus:
+        if each["kind"] in OF_NO_SINGLE_ROW or not session.exitstatus:
             messages[each["test"] or "evals"].append(each["message"])
     for test, lines in messages.items():
         session.testscollected += 1

@@ -10,29 +10,32 @@ from typing import Any
 
 import pytest
 
-from ..core.budget import Budget, share_of
+from ..core.budget import Budget
 from ..core.errors import EvalError
 from ..core.files import without_local_paths
 from ..recording.adapters import installed_hooks
-from ..recording.adapters.patching import Patches
 from ..recording.run_context import RunContext
-from ..recording.stand_in_keys import STAND_IN, StandInKeys
+from ..recording.stand_in_keys import STAND_IN
+from ..results.cases import suite_key
+from ..rows.errors import error_finding
 from ..rows.observed import Finding
 from ..rows.verdict import Rules
 from ..scoring.score import Score
 from .collection import Collection
 from .entry import ROW_RUN, SETTINGS
+from .eval_state import EvalState, rare_collections
 from .fixture_cassettes import FixtureCassettes
-from .held_output import route_logs, route_streams
 from .import_cassette import IMPORTS_CASSETTE, import_scope
 from .item_reports import pytest_should_see, show_result
 from .options import baseline_update, refuse_moved_root
 from .row_run import RowRun
 from .scheduler import Scheduler
 from .scrubbing import Scrubber
+from .shared_budget import TotalFromController
 from .suite import row_of
 
 SECONDS_TO_FINISH_AFTER_CTRL_C = 2
+EARLIER_MISS = pytest.StashKey[list[Finding]]()
 
 
 def runner_for(config: pytest.Config) -> Runner:
@@ -48,21 +51,21 @@ class Runner:
         refuse_moved_root(config)
         self.config, self.settings = config, config.stash[SETTINGS]
         self.worker: dict[str, Any] | None = getattr(config, "workerinput", None)
-        self.budget = Budget(share_of(self.settings.budget, self.worker))
+        channel = (self.worker or {}).get("eval_budget_channel")
+        self.budget = Budget(
+            self.settings.budget, TotalFromController(channel) if channel else float
+        )
         self.context = RunContext(self.settings, self.budget)
         self.collection = Collection(config, self.context)
         self.scrubber = Scrubber(self.context.redactor)
-        self.keys = StandInKeys(self.settings.keys)
-        self.patches = Patches()
+        self.state = EvalState(config, self.context)
+        self.updating = baseline_update(config)
         self.scheduler = Scheduler(self.budget)
         self.imports = import_scope(self.context, config)
         self.context.redactor.learn(STAND_IN)
         self.cleanup = ExitStack()
         self.cleanup.enter_context(installed_hooks())
         self.cleanup.callback(self.scheduler.close)
-        # Items live until the run ends, so frequent collections would scan them for nothing.
-        self.cleanup.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(50_000, 10, 10)
         for part in (self.scrubber, self.collection):
             config.pluginmanager.register(part)
         config.pluginmanager.register(self, "eval-runner")
@@ -72,7 +75,7 @@ class Runner:
             controller_for(config).share(self.collection.plan, self.context)
 
     def around_import(self, collect: Generator[None, Any, Any]) -> Generator[None, Any, Any]:
-        with self.imports:
+        with self.imports, rare_collections():
             report = yield from collect
         self.imports.session.settle()
         self.context.redactor.learn_environment()  # again, as it may have loaded a .env file
@@ -90,10 +93,6 @@ class Runner:
             self.budget.stop(str(problem))
         if self.collection.selected:
             self.config.pluginmanager.register(self.fixture_cassettes)
-            self.cleanup.callback(self.patches.undo)
-            route_logs(self.patches, self.context.redactor)
-            route_streams(self.patches, self.context.redactor)
-            gc.freeze()
             notes = self.scheduler.plan(session, self.collection.selected, self.new_run)
             self.collection.plan["notes"] += notes
         if self.worker:
@@ -105,16 +104,21 @@ class Runner:
     def new_run(self, item: Any) -> RowRun:
         row = row_of(item)
         assert row is not None
+        identity: Any
         identity, suite = self.collection.plan["rows"][item.nodeid], row.suite
+        marker = suite.marker
         rules = Rules(
-            floor=suite.marker.min_pass_rate,
-            has_baseline=suite.baseline is not None,
+            has_floor=marker.min_pass_rate is not None,
+            named_floors=marker.floors,
+            has_baseline=marker.baseline,
             accepted=suite.baseline.accepted(identity) if suite.baseline else None,
-            updating=baseline_update(self.config),
-            paired=self.settings.gate == "paired",
+            updating=self.updating,
+            paired=suite_key(identity) in self.collection.paired,
+            allows_outages=bool(marker.max_error_rate) and self.settings.mode == "live",
             redact=self.shareable,
         )
         run = RowRun(item, row, identity, self.context, rules)
+        run.observed.earlier_miss += item.stash.get(EARLIER_MISS, ())
         run.pooled = row.suite in self.scheduler.pooled
         return run
 
@@ -122,11 +126,10 @@ class Runner:
     def pytest_runtest_setup(self, item: pytest.Function) -> Generator[None]:
         __tracebackhide__ = True
         if not row_of(item):
-            self.keys.unset()
+            self.state.leave()
             self.fixture_cassettes.running = None
             return (yield)
-        if self.settings.mode == "replay":
-            self.keys.set()
+        self.state.enter()
         run = item.stash.get(ROW_RUN, None) or item.stash.setdefault(ROW_RUN, self.new_run(item))
         run.prefill()
         self.fixture_cassettes.running = run.suite
@@ -161,8 +164,10 @@ class Runner:
         __tracebackhide__ = True
         if not (run := pyfuncitem.stash.get(ROW_RUN, None)):
             return None
+        if run.observed.earlier_miss:
+            return True
         if run.pooled and not run.job:
-            route_streams(self.patches, self.context.redactor)  # those of the call phase
+            self.state.hold_output()
         return self.scheduler.run(run) or None
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -171,7 +176,8 @@ class Runner:
         if not (run := item.stash.get(ROW_RUN, None)):
             return (yield)
         if nextitem is None:
-            self.scheduler.wind_down()  # first, as the rows in flight still need their fixtures
+            # First, as the rows in flight still need their fixtures.
+            self.scheduler.wind_down(self.settings.timeout)
         return (yield from run.in_scope())
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -186,6 +192,8 @@ class Runner:
                 item.session.shouldfail = "the evals stopped early"
             if call.when == "teardown":
                 del item.stash[ROW_RUN]
+                if (result := run.shown) and result.outcome == "miss" and result.fails:
+                    item.stash[EARLIER_MISS] = [Finding(reason) for reason in result.reasons]
                 report.eval_result = self.message_for_controller(run)
         self.scrubber.scrub(report)
         return report
@@ -210,12 +218,12 @@ class Runner:
             if not self.scheduler.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
                 self.cleanup.pop_all()  # the hooks stay, to block what those rows try next
 
+            self.state.leave()
             # pytest collects garbage several times as it ends. Once is enough for what rows left.
             gc.collect()
             gc.freeze()
 
     def pytest_unconfigure(self) -> None:
-        self.keys.unset()
         self.cleanup.close()
 
 
@@ -223,14 +231,14 @@ def observe_phase(run: RowRun, call: pytest.CallInfo[None], report: Any) -> None
     raised = call.excinfo.value if call.excinfo else None
     if run.in_body:  # a report of pytest's `subtests` fixture
         if report.failed:
-            run.observed.sheet.missed.append(Score(False, "subtest failed", str(raised)))
+            run.observed.sheet.checks.append((None, Score(False, "subtest failed", str(raised))))
         return
     if call.when == "call":
         run.observed.xfail = hasattr(report, "wasxfail")
         if not run.body_ended:  # another plugin failed the item around its body
             run.end_body(raised)
         elif raised and run.result().outcome == "pass":
-            run.observed.errors.append(Finding.of_error(raised))
+            run.observed.errors.append(error_finding(raised))
     elif call.when == "setup" and not raised:
         return
     elif run.job:

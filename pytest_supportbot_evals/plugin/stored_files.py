@@ -11,10 +11,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from ..core.wording import counted, listed
-from ..results.baseline import Baseline, ModelVariant
+from .baselines import keep_baseline, ran_in_full
 from .entry import SETTINGS
-from .options import baseline_update
 from .plan import Plan, PlannedSuite
 from .suite import cassette_folder, cassette_name
 
@@ -32,33 +30,6 @@ def keep_files(config: pytest.Config, plan: Plan, cases: list[CaseResult]) -> It
         yield from keep_baseline(config, plan["suites"][test], rows)
         if settings.prune:
             yield from prune(settings.cassettes, plan["suites"][test], rows)
-
-
-def ran_in_full(suite: PlannedSuite, cases: list[CaseResult]) -> set[ModelVariant]:
-    ran: defaultdict[ModelVariant, set[str]] = defaultdict(set)
-    for case in cases:
-        if case["outcome"] != "error":
-            ran[case["model"], case["variant"]].add(case["id"])
-    return {setup for setup, ids in ran.items() if ids.issuperset(suite["ids"])}
-
-
-def keep_baseline(
-    config: pytest.Config, suite: PlannedSuite, cases: list[CaseResult]
-) -> Iterator[str]:
-    """Update the baseline if that was asked for, and say what the user should know of it."""
-    if not (path := suite["baseline"]):
-        return
-    baseline, name = Baseline(config.rootpath / path), suite["spec"]["name"]
-    setups = {(case["model"], case["variant"]) for case in cases}
-    if removed := baseline.removed(setups, suite["ids"]):
-        rows = counted(len(removed), "row")
-        yield f"{name}: {rows} removed since the baseline: {listed(removed)}"
-    if update := baseline_update(config):
-        whole = ran_in_full(suite, cases)
-        if baseline.update(cases, whole, set(suite["ids"]), only_new=update == "new"):
-            yield f"{name}: baseline updated in {path}"
-    elif not baseline.runs and any(case["outcome"] in ("pass", "miss") for case in cases):
-        yield f"{name}: there is no baseline yet. Accept this run with --snapshot-update."
 
 
 def prune(cassettes: Path, suite: PlannedSuite, cases: list[CaseResult]) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 import re
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import pytest
 
 from ..core.errors import EvalError
 from ..core.files import digest, portable_name
+from ..core.plain import MEMORY_ADDRESS
 from ..core.redaction import Redactor
 from ..core.settings import Settings
 from ..datasets.case import Case
@@ -20,7 +20,9 @@ from ..datasets.load import load_cases
 from ..results.baseline import Baseline
 from . import entry
 from .internals import argument_names, fixture_chains, is_parameter
+from .marker import Marker
 from .options import given
+from .vanished import baseline_path, is_shadowing
 
 ROW = "eval_row"  # the parameter that carries a row to its item
 OWN_FIXTURES = ("case", "model", "llm", "judge", "repeat")
@@ -36,57 +38,13 @@ class SuiteRow(NamedTuple):
     label: str
 
 
-class Marker:
-    """The arguments of `golden`, checked."""
-
-    def __init__(
-        self,
-        source: Any,
-        *,
-        min_pass_rate: float | None = None,
-        baseline: bool = False,
-        columns: Any = None,
-        schema: Any = None,
-        models: Any = None,
-        judges: Any = None,
-        misses: Any = (),
-        live: bool = False,
-    ) -> None:
-        self.source, self.columns, self.schema = source, columns, schema
-        self.min_pass_rate, self.baseline, self.live = min_pass_rate, baseline, live
-        self.models, self.judges = as_list(models), as_list(judges)
-        self.misses = tuple(as_list(misses))
-        if min_pass_rate is not None and not (
-            type(min_pass_rate) in (int, float) and 0 <= min_pass_rate <= 1
-        ):
-            raise EvalError(f"min_pass_rate is from 0 to 1, such as 0.9, not {min_pass_rate!r}.")
-        if not (isinstance(baseline, bool) and isinstance(live, bool)):
-            raise EvalError("baseline and live take True or False.")
-        if not all(isinstance(name, str) and name for name in self.models + self.judges):
-            raise EvalError(
-                'models and judges take model ids, as in models=["openai/gpt-4o-mini"].'
-            )
-        if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in self.misses):
-            raise EvalError("misses takes exception classes, as in misses=(ValueError,).")
-
-    @classmethod
-    def read(cls, mark: pytest.Mark) -> Marker:
-        try:
-            inspect.signature(cls).bind(*mark.args, **mark.kwargs)
-        except TypeError as problem:
-            raise EvalError(f"{problem}. Write {entry.MARKER.partition(': ')[0]}.") from None
-        return cls(*mark.args, **mark.kwargs)
-
-
-def as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
-
-
 class Suite:
     def __init__(self, metafunc: pytest.Metafunc, mark: pytest.Mark, settings: Settings) -> None:
         config, definition = metafunc.config, metafunc.definition
         if sum(own.name == mark.name for own in definition.own_markers) > 1:
             raise EvalError("A test takes one golden marker. Write a test for each dataset.")
+        if is_shadowing(definition.path, definition.name):
+            raise EvalError("Two evals have this name, so only the last would run. Rename one.")
         self.marker = marker = Marker.read(mark)
         self.test = definition.nodeid
         self.name = definition.name.removeprefix("test_")
@@ -116,13 +74,8 @@ class Suite:
         module, *names = self.test.split("::")
         folders = [*module.removesuffix(".py").split("/"), ".".join(names)]
         self.folder = "/".join(map(portable_name, folders))
-        self.baseline: Baseline | None = None
-        if marker.baseline:
-            snapshots = definition.path.parent / config.getoption(
-                "snapshot_dirname", "__snapshots__"
-            )
-            file = f"{portable_name('.'.join(names))}.{entry.BASELINE_EXTENSION}"
-            self.baseline = Baseline(snapshots / definition.path.stem / file)
+        self.baseline_path = baseline_path(config, definition.path, ".".join(names))
+        self.baseline = Baseline(self.baseline_path) if marker.baseline else None
 
     def parameters(self) -> list[str]:
         """The names that the test's own `parametrize` gives values to."""
@@ -177,7 +130,9 @@ def setup_of(item: Any, row: SuiteRow) -> tuple[str | None, str | None]:
     variant = f"{before}-{after}"
     if variant.isascii() and "\\" in variant:  # pytest has escaped what is not ASCII
         variant = variant.encode().decode("unicode_escape", "replace")
-    if row.suite.user_models:
+    variant = MEMORY_ADDRESS.sub("", variant)
+    # An object with no text form of its own is known only by its pytest id, as a variant.
+    if row.suite.user_models and not MEMORY_ADDRESS.search(str(params["model"])):
         model = str(params["model"])
         variant = variant.replace(f"-{model}-", "-", 1)
     if params.get("anyio_backend") == "asyncio":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from ..core.record import FORMAT, CaseResult, Problem, RunInfo, RunRecord, SuiteSpec
-from .gate import find_problems
+from .gate import find_problems, unjudged_floors
 from .summary import summarise
 
 
@@ -19,11 +19,12 @@ def assemble(
 ) -> RunRecord:
     """`problems` are those that the rows cannot show, such as a row with no result."""
     totals, suites = summarise(specs, cases)
-    derived = find_problems(suites, cases, paired=gate == "paired", whole=info["shard"] is None)
+    derived = find_problems(suites, cases, paired=gate == "paired", shard=bool(info["shard"]))
     problems = [*derived, *problems]
     return {
         "format": FORMAT,
         **info,
+        "notes": list(dict.fromkeys([*info["notes"], *unjudged_floors(suites)])),
         "gate": {"kind": gate, "passed": not problems, "problems": problems},
         "totals": totals,
         "suites": suites,

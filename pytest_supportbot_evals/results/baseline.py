@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -54,13 +54,42 @@ class Baseline:
 
     def update(
         self,
-        cases: Iterable[CaseResult],
+        cases: list[CaseResult],
         whole: set[ModelVariant],
         ids: set[str],
         *,
         only_new: bool,
     ) -> bool:
         """Accept these outcomes. Rows that are gone leave only where the suite ran `whole`."""
+
+        def change() -> None:
+            graded = {(c["model"], c["variant"]) for c in cases if c["outcome"] != "skipped"}
+            for case in cases:
+                if case["outcome"] == "pass" or (case["tolerated"] and case["outcome"] == "miss"):
+                    self.accept(case, only_new=only_new)
+                elif case["outcome"] == "skipped" and not only_new:
+                    for key, rows in self.runs.items():
+                        if key[:2] == (case["model"], case["variant"]) and key[:2] in graded:
+                            rows.pop(case["id"], None)
+            for key, rows in self.runs.items():
+                if key[:2] in whole and not only_new:
+                    self.runs[key] = {row: entry for row, entry in rows.items() if row in ids}
+
+        return self.edit(change)
+
+    def drop_fixed(self, cases: list[CaseResult]) -> None:
+        """Stop accepting the misses that no longer occur. No miss is added."""
+
+        def change() -> None:
+            for case in sorted(cases, key=lambda case: -case["repeat"]):  # they fall back on 0
+                left = [old for old in self.accepted(case) or () if old not in case["fixed"]]
+                key = case["model"], case["variant"], case["repeat"]
+                self.runs.setdefault(key, {})[case["id"]] = left
+
+        self.edit(change)
+
+    def edit(self, change: Callable[[], None]) -> bool:
+        """True if the file is now different."""
         from tempfile import gettempdir
 
         from filelock import FileLock
@@ -68,12 +97,7 @@ class Baseline:
         with FileLock(Path(gettempdir(), f"supportbot-evals-{digest(str(self.path), 16)}.lock")):
             self.read()  # another run may have updated other rows meanwhile
             before = self.text()
-            for case in cases:
-                if case["outcome"] == "pass" or (case["tolerated"] and case["outcome"] == "miss"):
-                    self.accept(case, only_new=only_new)
-            for key, rows in self.runs.items():
-                if key[:2] in whole and not only_new:
-                    self.runs[key] = {row: entry for row, entry in rows.items() if row in ids}
+            change()
             if (after := self.text()) != before:
                 write_atomically(self.path, after)
             return after != before

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult, RunRecord, SuiteResult
 
+TURN = re.compile(r"^turn \d+: ")
 SuiteKey = tuple[str, str | None, str | None]
 
 
@@ -28,8 +30,13 @@ def cases_of(suites: list[SuiteResult], cases: list[CaseResult]) -> list[list[Ca
 
 
 def fails_the_run(case: CaseResult) -> bool:
-    return case["outcome"] == "error" or (case["outcome"] == "miss" and not case["tolerated"])
+    return case["outcome"] in ("miss", "error") and not case["tolerated"]
 
 
 def newly_broken(case: CaseResult) -> bool:
     return case["outcome"] == "miss" and case["baseline"] == "pass"
+
+
+def distinct_reasons(case: CaseResult) -> set[str]:
+    """What a row is counted under: each of its reasons once, in whichever turn."""
+    return {TURN.sub("", r) for r in case["reasons"]} or {case["reason"] or "no reason given"}

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import EvalError
+from ..core.record import SuiteSpec
 from .assemble import assemble
 from .cases import suite_key
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ..core.record import CaseResult, Problem, RunInfo, RunRecord, Shard, SuiteSpec
+    from ..core.record import CaseResult, Problem, RunInfo, RunRecord, Shard
 
 NamedRecord = tuple[str, "RunRecord"]
 
-NOT_DERIVED_FROM_ROWS = ("incomplete", "stopped", "other")
+NOT_DERIVED_FROM_ROWS = ("fixed", "gone", "tests", "incomplete", "stopped", "other")
 RUN_AGAIN = "Run every shard from one commit with the same options, apart from --eval-shard."
 
 
@@ -32,6 +33,8 @@ def merge(named: Sequence[NamedRecord]) -> RunRecord:
         "started": min(record["started"] for record in records),
         "commit": first["commit"],
         "shard": None,
+        "narrowed": first["narrowed"],
+        "folder": first["folder"],
         "rerun_options": first["rerun_options"],
         "spent": sum(record["spent"] for record in records),
         "notes": list(dict.fromkeys(note for record in records for note in record["notes"])),
@@ -94,13 +97,8 @@ def _specs(named: Sequence[NamedRecord]) -> list[SuiteSpec]:
     specs: dict[str, SuiteSpec] = {}
     for name, record in named:
         for suite in record["suites"]:
-            spec: SuiteSpec = {
-                "name": suite["name"],
-                "test": suite["test"],
-                "dataset": suite["dataset"],
-                "min_pass_rate": suite["min_pass_rate"],
-                "baseline": suite["baseline"],
-            }
+            fields: Any = suite
+            spec: Any = {name: fields[name] for name in SuiteSpec.__annotations__}
             if specs.setdefault(suite["test"], spec) != spec:
                 raise EvalError(
                     f"The shard {name} does not match the others: it gives {suite['test']} "

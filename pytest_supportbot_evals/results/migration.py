@@ -7,9 +7,19 @@ from typing import Any
 NO_CUSTOMER = {"customer_calls": 0, "customer_cost": 0.0, "unpriced_customer_calls": 0}
 # What format 2 added, with the values that a run of format 1 would have had.
 ADDED_IN_2: dict[str, dict[str, Any]] = {
-    "run": {},
+    "run": {
+        "narrowed": False,
+        "folder": ".",
+    },
     "totals": NO_CUSTOMER,
-    "suites": {**NO_CUSTOMER},
+    "suites": {
+        **NO_CUSTOMER,
+        "floors": {},
+        "max_error_rate": None,
+        "unselected_rows": 0,
+        "picked": False,
+        "checks": {},
+    },
     "cases": NO_CUSTOMER,
 }
 

@@ -8,6 +8,7 @@ from math import fsum
 
 from ..core.record import (
     CaseResult,
+    CheckResult,
     Counts,
     MetricResult,
     Rate,
@@ -19,7 +20,7 @@ from ..core.record import (
 from ..core.statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
 from ..core.usage import Spend, add_usage
 from ..scoring.reporting import summaries
-from .cases import SuiteKey, newly_broken, suite_key
+from .cases import SuiteKey, distinct_reasons, newly_broken, suite_key
 
 MAX_TAGS = 200
 
@@ -82,6 +83,7 @@ def _suite(spec: SuiteSpec, group: list[CaseResult], scored: Summaries) -> Suite
         "latency_p90": percentile(latencies, 0.9),
         "cost_per_correct": None if whole_cost is None else share(whole_cost, counts["passed"]),
         "tags": _tag_rates(cases),
+        "checks": _checks(cases, spec["floors"]),
         "metrics": _metrics(cases),
         **scored,
     }
@@ -92,7 +94,7 @@ def _ids(cases: Iterable[CaseResult]) -> list[str]:
 
 
 def _reasons(cases: Iterable[CaseResult]) -> dict[str, int]:
-    counts = Counter(case["reason"] or "no reason given" for case in cases)
+    counts = Counter(reason for case in cases for reason in distinct_reasons(case))
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
@@ -101,16 +103,31 @@ def _tag_rates(cases: list[CaseResult]) -> dict[str, Rate]:
     for case in cases:
         for tag in case["tags"]:
             tagged[tag].append(case)
-    rates: dict[str, Rate] = {}
-    for tag in sorted(tagged, key=lambda tag: (-len(tagged[tag]), tag))[:MAX_TAGS]:
-        passed, total = _counts(tagged[tag])["passed"], len(tagged[tag])
-        rates[tag] = {
-            "passed": passed,
-            "cases": total,
-            "pass_rate": passed / total,
-            "interval": rate_interval(passed, total, len(_ids(tagged[tag]))),
-        }
-    return rates
+    commonest = sorted(tagged, key=lambda tag: (-len(tagged[tag]), tag))[:MAX_TAGS]
+    return {tag: _rate(_counts(tagged[tag])["passed"], tagged[tag]) for tag in commonest}
+
+
+def _checks(cases: list[CaseResult], floors: dict[str, float]) -> dict[str, CheckResult]:
+    checked: defaultdict[str, list[CaseResult]] = defaultdict(list)
+    for case in cases:
+        for name in case.get("checks", ()):
+            checked[name].append(case)
+    errors = [case for case in cases if case["outcome"] == "error"]
+    results: dict[str, CheckResult] = {}
+    for name, rows in checked.items():
+        unreached = [case for case in errors if name not in case.get("checks", ())]
+        passed = sum(case["checks"][name] for case in rows)
+        results[name] = {**_rate(passed, rows + unreached), "floor": floors.get(name)}
+    return results
+
+
+def _rate(passed: int, cases: list[CaseResult]) -> Rate:
+    return {
+        "passed": passed,
+        "cases": len(cases),
+        "pass_rate": passed / len(cases),
+        "interval": rate_interval(passed, len(cases), len(_ids(cases))),
+    }
 
 
 def _metrics(cases: list[CaseResult]) -> dict[str, MetricResult]:

@@ -51,17 +51,21 @@ def case_record(
         output = first.output
     else:
         output = next((call.reply.text for call in reversed(own) if call.reply), None)
+    names = {score: name for name, score in sheet.checks}
     free_text: dict[str, Any] = {
         "tags": list(result.tags),
         "input": plain(row.input),
         "expected": plain(expected),
         "output": plain(output),
-        "scores": [_score_record(score) for score in sheet.made],
+        "scores": [_score_record(score, names.get(score)) for score in sheet.made],
         "spans": session.spans(),
     }
     if_present = {
         "metrics": sheet.metrics,
         "conversation": sheet.conversation,
+        "checks": result.checks,
+        "fixed": list(result.fixed),
+        "traceback": first and first.traceback,
         "turn": first and first.turn,
         "called_models": sorted({call.model for call in own if call.model} - {identity["model"]}),
     }
@@ -70,7 +74,7 @@ def case_record(
         **identity,
         "outcome": result.outcome,
         "tolerated": result.tolerated,
-        "reason": first and first.reason,
+        "reason": first and (f"{first.check}: " if first.check else "") + first.reason,
         "reasons": list(result.reasons),
         "detail": _detail(result.findings),
         **session.run.redactor.data(free_text),
@@ -87,7 +91,13 @@ def _detail(findings: Sequence[Finding]) -> str | None:
     return "\n\n".join(f"{each.reasons[0]}\n{each.detail}".strip() for each in findings) or None
 
 
-def _score_record(score: Score) -> ScoreRecord:
-    if_present = {"reason": score.reason, "detail": score.detail, "turn": score.turn}
-    record = {"passed": score.is_pass, **plain(score.evidence)}
+def _score_record(score: Score, name: str | None) -> ScoreRecord:
+    if_present = {
+        "reason": score.reason,
+        "detail": score.detail,
+        "turn": score.turn,
+        "check": name,
+        "vacuous": score.vacuous,
+    }
+    record = {"passed": score.is_pass, "site": score.site, **plain(score.evidence)}
     return cast("ScoreRecord", record | {key: each for key, each in if_present.items() if each})

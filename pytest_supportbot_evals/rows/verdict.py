@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .observed import Finding, Observed
@@ -11,30 +11,31 @@ if TYPE_CHECKING:
     from ..core.record import Outcome
 
 LONGEST_REASON = 120
-NEVER_ASSERTED = Finding(
-    "score never tested",
-    "The test made a score and tested none. Write `assert` before the scorer, or use check().",
-)
+ACCEPT = "To accept it, run pytest with --snapshot-update."
 
 
 class Rules(NamedTuple):
     """What the suite and the command line say about this row."""
 
-    floor: float | None = None
+    has_floor: bool = False
+    named_floors: Collection[str] = ()
     has_baseline: bool = False
     accepted: Sequence[str] | None = None  # the baseline's reasons; None if it lacks the row
     updating: Literal["all", "new"] | None = None  # the baseline
     paired: bool = False
+    allows_outages: bool = False
     redact: Callable[[str], str] = str
 
 
 class RowResult(NamedTuple):
     outcome: Outcome
     findings: tuple[Finding, ...]
-    reasons: tuple[str, ...]  # of a miss
     tags: tuple[str, ...]
-    tolerated: bool
-    objection: str  # why a miss is not tolerated, where something could have tolerated it
+    checks: Mapping[str, bool]
+    reasons: tuple[str, ...] = ()  # of a miss
+    tolerated: bool = False
+    objection: str = ""  # why it is not tolerated, where the user may expect that it is
+    fixed: tuple[str, ...] = ()  # reasons that the baseline accepts, and that no longer occur
 
     @property
     def fails(self) -> bool:
@@ -44,27 +45,57 @@ class RowResult(NamedTuple):
 def decide(observed: Observed, rules: Rules) -> RowResult:
     outcome, found = _outcome(observed)
     findings = tuple(_redacted(finding, rules.redact) for finding in found)
-    tags = _tags(observed)
-    if outcome != "miss":
-        return RowResult(outcome, findings, (), tags, False, "")
-    reasons = tuple(dict.fromkeys(rules.redact(r) for each in findings for r in each.reasons))
-    if "critical" in tags:
-        objection: str | None = "The row is critical, so a miss is never tolerated."
+    result = RowResult(outcome, findings, _tags(observed), _checks(observed))
+    critical = "critical" in result.tags
+    if outcome == "error":
+        outage = all(error.outage for error in observed.errors)
+        return result._replace(tolerated=outage and rules.allows_outages and not critical)
+    if outcome == "skipped" or not (findings or rules.accepted):
+        return result
+
+    reasons = {rules.redact(reason): each for each in findings for reason in each.reasons}
+    accepted = rules.accepted or ()
+    same = {(old, new) for old in accepted for new in reasons if reasons[new].is_like(new, old)}
+    all_accepted = reasons.keys() == {new for _, new in same}
+    # A row that fails in a new way may have stopped before it reached the accepted one.
+    gone = (old for old in accepted if not any((old, new) in same for new in reasons))
+    fixed = tuple(gone) if all_accepted else ()
+    if outcome == "pass":
+        return result._replace(fixed=fixed)
+
+    objection: str | None
+    if critical:
+        objection = "The row is critical, so a miss is never tolerated."
+    elif observed.earlier_miss:
+        objection = "The row missed on its first try. A rerun retries errors, but not misses."
+    elif observed.xfail:
+        objection = None
+    elif rules.has_baseline:
+        objection = _baseline_objection(rules, all_accepted)
     else:
-        objection = None if observed.xfail else _objection(reasons, rules)
-    return RowResult(outcome, findings, reasons, tags, objection is None, objection or "")
+        objection = _floor_objection(rules, findings)
+    tolerated = objection is None
+    return result._replace(
+        reasons=tuple(reasons), tolerated=tolerated, objection=objection or "", fixed=fixed
+    )
 
 
 def _outcome(observed: Observed) -> tuple[Outcome, list[Finding]]:
     sheet = observed.sheet
+    if observed.earlier_miss:
+        return "miss", observed.earlier_miss
     if observed.errors:
         return "error", observed.errors[:1]
-    if misses := [*map(Finding.of_score, sheet.missed), *observed.failures]:
+    ran_to_the_end = not observed.failures and observed.skip is None
+    if ran_to_the_end and (forgotten := sheet.forgotten()) is not None:
+        advice = "Write `assert` before the scorer, or pass its score to check()."
+        detail = f"The score made at {forgotten.site} was never asserted. {advice}"
+        return "error", [Finding("score never asserted", detail)]
+    failed = [Finding.of_score(score, name) for name, score in sheet.checks if not score.is_pass]
+    if misses := failed + observed.failures:
         return "miss", misses
     if observed.skip is not None:
         return "skipped", [Finding(observed.skip)]
-    if sheet.made and sheet.last_tested is None:
-        return "error", [NEVER_ASSERTED]
     if observed.hidden_by_redaction:
         return "miss", observed.hidden_by_redaction
     return "pass", []
@@ -73,7 +104,11 @@ def _outcome(observed: Observed) -> tuple[Outcome, list[Finding]]:
 def _redacted(finding: Finding, redact: Callable[[str], str]) -> Finding:
     """Before the cut, which would leave a part of a private value that no pattern matches."""
     longest = LONGEST_REASON if finding.traceback_helps else None
-    return finding._replace(reason=redact(finding.reason)[:longest], detail=redact(finding.detail))
+    return finding._replace(
+        reason=redact(finding.reason)[:longest],
+        detail=redact(finding.detail),
+        traceback=finding.traceback and redact(finding.traceback),
+    )
 
 
 def _tags(observed: Observed) -> tuple[str, ...]:
@@ -84,16 +119,32 @@ def _tags(observed: Observed) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tags))
 
 
-def _objection(reasons: Sequence[str], rules: Rules) -> str | None:
-    """None if the miss is tolerated."""
-    if not rules.has_baseline:
-        return "" if rules.floor is None else None
+def _checks(observed: Observed) -> dict[str, bool]:
+    """A name passes if all its checks did. One that asked for nothing is in no rate."""
+    checks: dict[str, bool] = {}
+    for name, score in observed.sheet.checks:
+        if name and not score.vacuous:
+            checks[name] = checks.get(name, True) and score.is_pass
+    return checks
+
+
+def _baseline_objection(rules: Rules, all_accepted: bool) -> str | None:
     if rules.updating == "all":
         return None
-    if (accepted := rules.accepted) is None:
-        advice = "Not in the baseline. To accept it, use --snapshot-update."
-        return None if rules.updating else advice
-    if rules.paired or set(reasons) <= set(accepted):
+    if rules.accepted is None:
+        return None if rules.updating else f"This row is not in the baseline. {ACCEPT}"
+    if rules.paired or all_accepted:
         return None
-    before = f"missed for another reason ({'; '.join(accepted)})" if accepted else "passed"
-    return f"In the baseline this row {before}. To accept the change, use --snapshot-update."
+    reasons = "; ".join(rules.accepted)
+    before = f"missed for another reason ({reasons})" if reasons else "passed"
+    return f"In the baseline this row {before}. {ACCEPT}"
+
+
+def _floor_objection(rules: Rules, findings: Sequence[Finding]) -> str | None:
+    bare = [each for each in findings if each.check not in rules.named_floors]
+    if rules.has_floor or not bare:
+        return None
+    if not rules.named_floors:
+        return ""
+    what = f"The check `{bare[0].check}`" if bare[0].check else "An assertion with no name"
+    return f"{what} has no floor in min_pass_rate, so it must pass in every row."

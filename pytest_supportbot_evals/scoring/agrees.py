@@ -18,6 +18,8 @@ def agrees(verdict: Score | bool, label: Any) -> Score:
     """`label` is pass or fail (or a bool, or yes or no). Every juror of a jury is heard."""
     said = verdict.is_pass if isinstance(verdict, Score) else as_bool(verdict, "verdict")
     agreement: Agreement = {"label": as_bool(label, "label"), "verdict": said}
+    if isinstance(verdict, Score):
+        verdict.tested = True  # it is the agreement that must be asserted
     if isinstance(verdict, Verdict):
         verdict.poll.hear_everyone()
         # It moves here: the grade of a labelled sample is no part of a judged pass rate.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+from functools import lru_cache
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +18,15 @@ if TYPE_CHECKING:
     from ..core.record import Evidence, Metric, MetricSummary
     from ..recording.session import RecordingSession
 
+PACKAGE = __file__.rpartition("scoring")[0]
+
 
 class Score:
     """Truthy when passed. `reason` is a short stable label that misses are grouped by.
 
     `output` is the value that was graded, and `expected` what it was held against. `also` lists
-    further reasons, so that a baseline notices when a row that misses gets worse.
+    further reasons, so that a baseline notices when a row that misses gets worse. `vacuous` says
+    why a score could not have failed, as for a blank cell: a suite where it never could is red.
     """
 
     def __init__(
@@ -34,6 +40,7 @@ class Score:
         also: Sequence[str] = (),
         tags: Sequence[str] = (),
         evidence: Evidence | None = None,
+        vacuous: str | None = None,
     ) -> None:
         if type(passed).__name__ not in ("bool", "bool_"):  # NumPy's counts too
             raise ScoreError(
@@ -50,13 +57,16 @@ class Score:
             tag.strip().lower() for tag in (tags.split(",") if isinstance(tags, str) else tags)
         ]
         self.evidence: Evidence = evidence or {}
+        self.vacuous = vacuous if passed else None
+        self.tested = False
+        self.site = _caller()
         self._sheet = current_sheet() or Scoresheet()
         self._sheet.made.append(self)
         self.turn = len(self._sheet.conversation) // 2
 
     @property
     def passed(self) -> bool:
-        self._sheet.last_tested = self
+        self.tested, self._sheet.last_tested = True, self
         return self.is_pass
 
     def __bool__(self) -> bool:
@@ -66,15 +76,32 @@ class Score:
         return f"Score({self.is_pass}, reason={self.reason!r})"
 
 
+def _caller() -> str:
+    frame = sys._getframe(2)
+    while frame.f_back and frame.f_code.co_filename.startswith(PACKAGE):
+        frame = frame.f_back
+    return _site(frame.f_code.co_filename, frame.f_lineno)
+
+
+@lru_cache(maxsize=1024)
+def _site(path: str, line: int) -> str:
+    return f"{path.rpartition(os.sep)[2]}:{line}"
+
+
 class Scoresheet:
     """What the scorers, `check`, `metric` and `turn` noted for one row."""
 
     def __init__(self) -> None:
         self.made: list[Score] = []
         self.last_tested: Score | None = None
-        self.missed: list[Score] = []
+        self.checks: list[tuple[str | None, Score]] = []  # with their names
         self.metrics: dict[str, Metric] = {}
         self.conversation: list[dict[str, Any]] = []
+
+    def forgotten(self) -> Score | None:
+        """A score that the test never looked at, if it failed or the test looked at none."""
+        untested = (score for score in self.made if not score.tested)
+        return next((s for s in untested if not s.is_pass or self.last_tested is None), None)
 
 
 class RowScope(Scope):
@@ -89,16 +116,17 @@ def current_sheet() -> Scoresheet | None:
     return scope.sheet if isinstance(scope := current(), RowScope) else None
 
 
-def check(score: Score | bool) -> bool:
-    """Note a miss and go on. Outside a row nothing would report it, so it asserts."""
+def check(score: Score | bool, *, name: str | None = None) -> bool:
+    """Note a miss and go on. Each `name` gets a pass rate of its own, and may have a floor."""
+    if not (name is None or (isinstance(name, str) and name.strip())):
+        raise ScoreError(f'check() takes a name such as name="safe", not {name!r}.')
     if not isinstance(score, Score):
         score = Score(score, reason=None if score is True else "check failed")
-    if score:
-        return True
-    if not (sheet := current_sheet()):
+    if sheet := current_sheet():
+        sheet.checks.append((name, score))
+    elif not score:  # outside a row nothing would report it
         raise AssertionError(f"{score.reason}\n{score.detail}")
-    sheet.missed.append(score)
-    return False
+    return score.passed
 
 
 def metric(name: str, value: float, *, summary: MetricSummary = "mean") -> None:

@@ -56,12 +56,14 @@ def cases(outcomes, **fields):
     ]
 
 
-def record(rows, *, floor=None, baseline=False, gate="strict", problems=(), **info):
+def record(rows, *, floor=None, floors=None, baseline=False, gate="strict", problems=(), **info):
     specs = [
         {"name": name, "test": test, "dataset": "rows.jsonl"}
         | {"min_pass_rate": floor, "baseline": baseline}
+        | {"floors": floors or {}, "max_error_rate": None, "unselected_rows": 0, "picked": False}
         for test, name in {row["test"]: row["suite"] for row in rows}.items()
     ]
     defaults = {"mode": "replay", "started": "2026-01-02T03:04:05Z", "commit": "abc123"}
     defaults |= {"shard": None, "rerun_options": [], "spent": 0.0, "notes": []}
+    defaults |= {"narrowed": False, "folder": "."}
     return assemble(defaults | info, specs, rows, gate=gate, problems=list(problems))

@@ -1,0 +1,77 @@
+"""Keeping each baseline in step with the run, once its rows have ended."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+from ..core.wording import counted, listed
+from ..results.baseline import Baseline, ModelVariant
+from .entry import SETTINGS
+from .options import baseline_update
+from .plan import PlannedSuite
+
+if TYPE_CHECKING:
+    from ..core.record import CaseResult, Problem
+
+
+def ran_in_full(suite: PlannedSuite, cases: list[CaseResult]) -> set[ModelVariant]:
+    ran: defaultdict[ModelVariant, set[str]] = defaultdict(set)
+    for case in cases:
+        if case["outcome"] != "error":
+            ran[case["model"], case["variant"]].add(case["id"])
+    return {setup for setup, ids in ran.items() if ids.issuperset(suite["ids"])}
+
+
+def keep_baseline(
+    config: pytest.Config, suite: PlannedSuite, cases: list[CaseResult]
+) -> Iterator[str]:
+    """Update the baseline if that was asked for, and say what the user should know of it."""
+    if not (path := suite["baseline"]):
+        return
+    baseline, name = Baseline(config.rootpath / path), suite["spec"]["name"]
+    setups = {(case["model"], case["variant"]) for case in cases}
+    if removed := baseline.removed(setups, suite["ids"]):
+        rows = counted(len(removed), "row")
+        yield f"{name}: {rows} removed since the baseline: {listed(removed)}"
+    if update := baseline_update(config):
+        whole = ran_in_full(suite, cases)
+        if baseline.update(cases, whole, set(suite["ids"]), only_new=update == "new"):
+            yield f"{name}: baseline updated in {path}"
+    elif _is_recording(config, suite) and (fixed := _fixed(cases)):
+        baseline.drop_fixed(fixed)
+        yield f"{name}: fixed misses were taken out of {path}: {_ids(fixed)}"
+    elif not baseline.runs and any(case["outcome"] in ("pass", "miss") for case in cases):
+        yield f"{name}: there is no baseline yet. Accept this run with --snapshot-update."
+
+
+def stale_baselines(config: pytest.Config, cases: list[CaseResult]) -> Iterator[Problem]:
+    """While the baseline accepts a miss that is fixed, the bug could return unnoticed."""
+    if config.stash[SETTINGS].mode != "replay" or baseline_update(config) == "all":
+        return
+    by_suite: defaultdict[str, list[CaseResult]] = defaultdict(list)
+    for case in _fixed(cases):
+        by_suite[case["test"]].append(case)
+    for test, fixed in by_suite.items():
+        yield {
+            "kind": "fixed",
+            "test": test,
+            "message": f"{fixed[0]['suite']}: the baseline still accepts misses that are fixed "
+            f"({_ids(fixed)}), so they could return unnoticed. Run `pytest --snapshot-update`.",
+        }
+
+
+def _is_recording(config: pytest.Config, suite: PlannedSuite) -> bool:
+    """A live answer may pass by luck. A recorded one will pass in every replay."""
+    return config.stash[SETTINGS].mode in ("record", "rerecord") and not suite["live"]
+
+
+def _fixed(cases: list[CaseResult]) -> list[CaseResult]:
+    return [case for case in cases if "fixed" in case]
+
+
+def _ids(cases: list[CaseResult]) -> str:
+    return listed(list(dict.fromkeys(case["id"] for case in cases)))
