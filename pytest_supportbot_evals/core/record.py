@@ -99,7 +99,7 @@ class ScoreRecord(KnownEvidence):
     turn: NotRequired[int]  # from 1
     site: NotRequired[str]  # where it was made, as FILE:LINE
     check: NotRequired[str]  # the name that it was checked under
-    vacuous: NotRequired[str]  # why it could not have failed
+    vacuous: NotRequired[str]  # why it could not have failed; "" if that cannot be told
 
 
 class Metric(TypedDict):

@@ -20,7 +20,6 @@ from ..results.cases import suite_key
 from ..rows.errors import error_finding
 from ..rows.observed import Finding
 from ..rows.verdict import Rules
-from ..scoring.score import Score
 from .collection import Collection
 from .entry import ROW_RUN, SETTINGS
 from .eval_state import EvalState, rare_collections
@@ -231,7 +230,7 @@ def observe_phase(run: RowRun, call: pytest.CallInfo[None], report: Any) -> None
     raised = call.excinfo.value if call.excinfo else None
     if run.in_body:  # a report of pytest's `subtests` fixture
         if report.failed:
-            run.observed.sheet.checks.append((None, Score(False, "subtest failed", str(raised))))
+            run.observed.failures.append(Finding("subtest failed", str(raised)))
         return
     if call.when == "call":
         run.observed.xfail = hasattr(report, "wasxfail")

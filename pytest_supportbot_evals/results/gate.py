@@ -153,7 +153,7 @@ def _asked_for_nothing(suite: SuiteResult, rows: list[CaseResult]) -> Iterator[P
     if any(case["outcome"] == "error" and not case["tolerated"] for case in rows):
         return  # the run is red, and those rows may be the ones that ask for something
     scores = [score for case in rows for score in case["scores"] if "site" in score]
-    empty = {(s["site"], s.get("check")): s["vacuous"] for s in scores if "vacuous" in s}
+    empty = {(s["site"], s.get("check")): s["vacuous"] for s in scores if s.get("vacuous")}
     real = {(s["site"], s.get("check")) for s in scores if "vacuous" not in s} if empty else ()
     for site, name in empty.keys() - real:
         yield {

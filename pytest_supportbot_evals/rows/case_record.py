@@ -44,7 +44,9 @@ def case_record(
     deciding = first.score if first and result.outcome == "miss" else sheet.last_tested
     expected = row.expected
     if deciding is not None and deciding.expected is not None:
-        expected = deciding.expected if sheet.conversation or expected is None else expected
+        of_one_field = isinstance(expected, dict) and not isinstance(deciding.expected, dict)
+        if sheet.conversation or expected is None or of_one_field:
+            expected = deciding.expected
     if deciding is not None:
         output = deciding.output
     elif first and first.output is not None:
@@ -92,12 +94,8 @@ def _detail(findings: Sequence[Finding]) -> str | None:
 
 
 def _score_record(score: Score, name: str | None) -> ScoreRecord:
-    if_present = {
-        "reason": score.reason,
-        "detail": score.detail,
-        "turn": score.turn,
-        "check": name,
-        "vacuous": score.vacuous,
-    }
     record = {"passed": score.is_pass, "site": score.site, **plain(score.evidence)}
+    if_present = {"reason": score.reason, "detail": score.detail, "turn": score.turn, "check": name}
+    if score.vacuous is not None:
+        record["vacuous"] = score.vacuous
     return cast("ScoreRecord", record | {key: each for key, each in if_present.items() if each})

@@ -6,9 +6,9 @@ from pydantic import TypeAdapter
 from pytest_supportbot_evals.core.record import SuiteResult
 from pytest_supportbot_evals.core.statistics import wilson
 from pytest_supportbot_evals.core.usage import add_usage
-from pytest_supportbot_evals.results.summary import summarise
 from pytest_supportbot_evals.scoring.exact_match import exact_match
 from pytest_supportbot_evals.scoring.probability import probability
+from tests.support import records
 
 NO_CALLS = add_usage([])
 PRICED = {**NO_CALLS, "calls": 1, "cost": 0.5, "cost_sources": ["table"], "input_tokens": 10}
@@ -16,26 +16,15 @@ UNPRICED = {**NO_CALLS, "calls": 1, "cost": None, "unpriced_calls": 1}
 
 
 def case(row, outcome="pass", *evidence, test="t", **fields):
-    return {
-        **NO_CALLS,
-        **dict.fromkeys(("model", "variant", "reason", "baseline", "latency")),
-        "suite": test,
-        "test": test,
-        "id": str(row),
-        "repeat": 0,
-        "tags": [],
-        "outcome": outcome,
-        "scores": [{"passed": outcome == "pass", **found} for found in evidence],
-        **fields,
-    }
+    scores = [{"passed": outcome == "pass", **found} for found in evidence]
+    unknown = dict.fromkeys(("model", "latency"))
+    return records.case(
+        str(row), outcome, test, test=test, scores=scores, **NO_CALLS | unknown | fields
+    )
 
 
 def suites(cases):
-    specs = [
-        {"name": test, "test": test, "dataset": None, "min_pass_rate": None, "baseline": False}
-        for test in {case["test"] for case in cases}
-    ]
-    _, results = summarise(specs, cases)
+    results = records.record(cases)["suites"]
     TypeAdapter(list[SuiteResult]).validate_json(json.dumps(results, allow_nan=False), strict=True)
     return results
 
