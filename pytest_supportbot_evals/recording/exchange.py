@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from urllib.parse import unquote, urlsplit
 
 from ..core.errors import EvalError, ModelError
@@ -16,7 +16,7 @@ from ..providers.wire_format import WireFormat, billed
 from . import credentials
 from .addresses import is_loopback
 from .bodies import Json, parameters, request_body, response_body, response_bytes
-from .scope import current, nearest_scope, open_scopes, unhooked
+from .scope import current, let_through, nearest_scope, open_scopes, unhooked
 from .session import RecordingSession
 
 Headers = Iterable[tuple[str, str]]
@@ -44,6 +44,13 @@ def session_for(url: str, headers: Headers) -> RecordingSession | None:
         )
         raise session.blocked_by(EvalError(message, reason="call from a shared thread"))
     return session
+
+
+@contextmanager
+def sending(exchange: Exchange | None) -> Iterator[bool]:
+    """Around the library's own sending. Gives whether the request is to go out."""
+    with exchange.watching() if exchange else nullcontext(), let_through():
+        yield not exchange or exchange.call.live
 
 
 class Exchange:

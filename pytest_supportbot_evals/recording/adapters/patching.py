@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
+from importlib import import_module
 from importlib.machinery import ModuleSpec
+from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
+from . import libraries
+
 ABSENT = object()
+adapter_of = {m.name.replace("_", "."): m.name for m in iter_modules(libraries.__path__)}.get
 
 
 class Patches:
     def __init__(self) -> None:
         self.originals: dict[tuple[int, str], tuple[Any, Any]] = {}
-        self.watched: Collection[str] = ()
 
     def set(self, owner: Any, name: str, value: Any) -> None:
         """Each name is patched once, also when two modules are one (`httpx2.alias_httpx`)."""
@@ -44,17 +48,19 @@ class Patches:
                 setattr(owner, name, original)
         self.originals.clear()
 
-    def on_import(self, names: Collection[str], adapt: Callable[[str, ModuleType], None]) -> None:
-        self.watched, self.adapt = names, adapt
+    def adapt_libraries(self) -> None:
+        """Each is patched when the application imports it, so none is imported for nothing."""
         sys.meta_path.insert(0, self)
-        for name in names:
-            if name in sys.modules:
-                adapt(name, sys.modules[name])
+        for name in filter(adapter_of, list(sys.modules)):
+            self.adapt(name, sys.modules[name])
+
+    def adapt(self, name: str, module: ModuleType) -> None:
+        import_module(f"{libraries.__name__}.{adapter_of(name)}").install(module, self)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name not in self.watched:
+        if not adapter_of(name):
             return None
         for finder in sys.meta_path:
             if finder is not self and (spec := finder.find_spec(name, path, target)):

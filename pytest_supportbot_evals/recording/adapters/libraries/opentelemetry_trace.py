@@ -9,11 +9,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from ..scope import current
-from .patching import Patches
+from ...scope import current
+from ..patching import Patches
 
 
-def install_api(trace: Any, patches: Patches) -> None:
+def install(trace: Any, patches: Patches) -> None:
     patches.wrap(trace.NoOpTracer, "start_span", start_without_provider)
 
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
-from ..exchange import Exchange, session_for
-from ..scope import let_through
-from ..session import RecordingSession
-from .patching import Patches
+from ...exchange import Exchange, sending, session_for
+from ..patching import Patches
 
 
 def install(httpx: Any, patches: Patches) -> None:
@@ -62,32 +60,22 @@ def install(httpx: Any, patches: Patches) -> None:
         )
 
     def handle(original: Callable[..., Any], transport: Any, request: Any) -> Any:
-        if not (session := session_for(str(request.url), request.headers.multi_items())):
-            with let_through():
-                return original(transport, request)
-        exchange = start(session, request, request.read())
-        with exchange.watching(), let_through():
-            inner = original(transport, request) if exchange.call.live else None
-        return respond(exchange, inner)
+        session = session_for(url := str(request.url), request.headers.multi_items())
+        exchange = start(session, url, request, request.read()) if session else None
+        with sending(exchange) as live:
+            inner = original(transport, request) if live else None
+        return respond(exchange, inner) if exchange else inner
 
     async def handle_async(original: Callable[..., Any], transport: Any, request: Any) -> Any:
-        if not (session := session_for(str(request.url), request.headers.multi_items())):
-            with let_through():
-                return await original(transport, request)
-        exchange = start(session, request, await request.aread())
-        with exchange.watching(), let_through():
-            inner = await original(transport, request) if exchange.call.live else None
-        return respond(exchange, inner)
+        session = session_for(url := str(request.url), request.headers.multi_items())
+        exchange = start(session, url, request, await request.aread()) if session else None
+        with sending(exchange) as live:
+            inner = await original(transport, request) if live else None
+        return respond(exchange, inner) if exchange else inner
 
     patches.wrap(httpx.HTTPTransport, "handle_request", handle)
     patches.wrap(httpx.AsyncHTTPTransport, "handle_async_request", handle_async)
 
 
-def start(session: RecordingSession, request: Any, content: bytes) -> Exchange:
-    kind = request.headers.get("content-type", "")
-    return Exchange(session, request.method, str(request.url), kind, content)
-
-
-def keep_genai_on_httpx(api_client: Any, patches: Patches) -> None:
-    """Its async client switches to aiohttp, which is not recorded, whenever that is installed."""
-    patches.set(api_client, "has_aiohttp", False)
+def start(session: Any, url: str, request: Any, body: bytes) -> Exchange:
+    return Exchange(session, request.method, url, request.headers.get("content-type", ""), body)

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from http.client import responses
 from typing import Any
 
-from ..exchange import Exchange, session_for
-from ..scope import let_through
-from .patching import Patches
+from ...exchange import Exchange, sending, session_for
+from ..patching import Patches
 
 CHUNK = 2**16
 
@@ -54,7 +53,7 @@ def send(
 ) -> Any:
     headers = [(name, text(value)) for name, value in request.headers.items()]
     if not (session := session_for(request.url, headers)):
-        with let_through():
+        with sending(None):
             return original(adapter, request, *args, **kwargs)
     if not isinstance(request.body, str | bytes | None):  # a file or generator is read only once
         request.body = b"".join(map(binary, chunks_of(request.body)))
@@ -66,7 +65,7 @@ def send(
         status, stored_headers, chunks = exchange.stored()
         head = HTTPResponse(headers=stored_headers, status=status, reason=responses.get(status))
         return adapter.build_response(request, Body(chunks, head, lambda: None))
-    with exchange.watching(), let_through():
+    with sending(exchange):
         response = original(adapter, request, *args, **kwargs)
     inner = response.raw
     exchange.began(response.status_code, inner.headers.items())

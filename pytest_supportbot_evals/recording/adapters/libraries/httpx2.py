@@ -1,0 +1,1 @@
+from .httpx import install as install

@@ -1,0 +1,1 @@
+from .opentelemetry_trace import install_sdk as install  # noqa: F401
