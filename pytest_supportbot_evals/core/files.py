@@ -6,7 +6,8 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -31,18 +32,23 @@ def portable_name(text: str) -> str:
 
 
 def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        # A lone surrogate becomes its \u escape, which JSON reads back.
+        draft.write_bytes(text.encode("utf-8", "backslashreplace"))
+
+
+@contextmanager
+def replacing(path: Path, suffix: str = ".tmp") -> Iterator[Path]:
     """Readers, and a run that is killed, see the old file or the new one and never a part."""
-    # A lone surrogate becomes its \u escape, which JSON reads back.
-    content = text.encode("utf-8", "backslashreplace")
     try:
         if path.is_char_device() or path.is_fifo():  # such as /dev/null, which must stay what it is
-            path.write_bytes(content)
+            yield path
             return
         target = path.resolve() if path.is_symlink() else path
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.parent / f".{os.getpid()}-{threading.get_ident()}.tmp"
+        draft = target.parent / f".{os.getpid()}-{threading.get_ident()}{suffix}"
         try:
-            draft.write_bytes(content)
+            yield draft
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -63,7 +69,12 @@ def read_versioned(
 ) -> dict[str, Any]:
     """Read a JSON file with a `format` number. A missing file raises `FileNotFoundError`."""
     with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - replay opens one file a row
-        raw = file.read()
+        return parse_versioned(file.read(), path, kind, version, repair)
+
+
+def parse_versioned(
+    raw: bytes, path: Path | str, kind: str, version: int, repair: Callable[[], str]
+) -> dict[str, Any]:
     try:
         content = json.loads(raw)
     except (ValueError, RecursionError) as problem:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.files import damaged, digest, read_versioned, write_atomically
+from ..core.files import damaged, digest, parse_versioned, write_atomically
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
@@ -17,26 +17,21 @@ REPAIR = "Restore it from git, or delete it and run the whole suite with --snaps
 
 ModelVariant = tuple[str | None, str | None]  # model and variant
 Rows = dict[str, list[str]]  # row id -> the reasons of its miss, none for a pass
+Runs = dict[tuple[str | None, str | None, int], Rows]  # by model, variant and repeat
 
 
 class Baseline:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.runs: dict[tuple[str | None, str | None, int], Rows] = {}
+        self.runs: Runs = {}
         self.read()
 
     def read(self) -> None:
         try:
-            content = read_versioned(self.path, "baseline", FORMAT, lambda: REPAIR)
-            self.runs = {
-                (run["model"], run["variant"], int(run["repeat"])): {
-                    row: read_entry(entry) for row, entry in run["rows"].items()
-                }
-                for run in content["runs"]
-            }
+            self.runs = parse_baseline(self.path.read_bytes(), self.path)
         except FileNotFoundError:
             self.runs = {}
-        except (OSError, LookupError, TypeError, ValueError, AttributeError) as problem:
+        except OSError as problem:
             raise damaged(self.path, "baseline", f"is damaged ({problem!r})", REPAIR) from None
 
     def accepted(self, case: Mapping[str, Any]) -> list[str] | None:
@@ -128,13 +123,27 @@ class Baseline:
         return str(JSONSnapshotExtension().serialize({"format": FORMAT, "runs": runs}))
 
 
+def parse_baseline(raw: bytes, path: Path | str) -> Runs:
+    content = parse_versioned(raw, path, "baseline", FORMAT, lambda: REPAIR)
+    try:
+        return {
+            (run["model"], run["variant"], int(run["repeat"])): {
+                row: [] if entry == "pass" else read_entry(entry)
+                for row, entry in run["rows"].items()
+            }
+            for run in content["runs"]
+        }
+    except (LookupError, TypeError, ValueError, AttributeError) as problem:
+        raise damaged(path, "baseline", f"is damaged ({problem!r})", REPAIR) from None
+
+
 def written_entry(reasons: list[str]) -> str | list[str]:
     lines = [MISS + reason for reason in reasons] or ["pass"]
     return lines if len(lines) > 1 else lines[0]
 
 
 def read_entry(entry: Any) -> list[str]:
-    lines = [] if entry == "pass" else [entry] if isinstance(entry, str) else list(entry)
+    lines = [entry] if isinstance(entry, str) else list(entry)
     if not all(line.startswith(MISS) for line in lines):
         raise ValueError(f"{entry!r} is neither pass nor a miss")
     return [line.removeprefix(MISS) for line in lines]
