@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
-from .rows import column_key
+from .paths import column_key
 
 IMMUTABLE = (str, int, float, bool, type(None))
 

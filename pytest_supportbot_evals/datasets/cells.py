@@ -1,19 +1,24 @@
-"""What single cells mean: an id, tags, or JSON inside a spreadsheet."""
+"""What single cells mean: an id, or JSON inside a spreadsheet."""
 
 from __future__ import annotations
 
 import math
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from .json_rows import DECODER
+from .literals import read_literal
 from .rows import BadData, shortened, too_deep
 
-TAG_SEPARATOR = re.compile(r"[,;，；、\n]")
 STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
-MEANT_AS_JSON = re.compile(r"""\s*(\[\s*)*[\[{]\s*["'“”„‘]""")
+# After the brackets: a quote, or what Python prints, such as `1 2 3`, `array(` or `0: x`.
+MEANT_AS_JSON = re.compile(
+    r"""\s*(\[\s*)*[\[{]\s*(["'“”„‘]|(-?[\d.]+\s+)+-?[\d.]+\s*\]|[\w.]+\(|\d+: )"""
+)
+LIKE_A_FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 
 
 def is_absent(value: Any) -> bool:
@@ -32,27 +37,8 @@ def read_id(value: Any) -> str:
     return unicodedata.normalize("NFC", str(value)).strip()
 
 
-def read_tags(value: Any) -> tuple[str, ...]:
-    if is_absent(value):
-        return ()
-    if isinstance(value, str):
-        return _split_tags(value)
-    if isinstance(value, set | frozenset):
-        value = sorted(value, key=str)
-    parts = value if isinstance(value, list | tuple) else [value]
-    if not all(isinstance(part, str | int | float) for part in parts):
-        raise BadData(f"the tags are `{shortened(str(value))}`. Make them text or a list of texts.")
-    return _split_tags(",".join(map(str, parts)))
-
-
-@lru_cache(maxsize=1024)
-def _split_tags(text: str) -> tuple[str, ...]:
-    parts = TAG_SEPARATOR.split(unicodedata.normalize("NFC", text).lower())
-    return tuple(dict.fromkeys(tag for part in parts if (tag := part.strip(" \t\xa0\u3000[]"))))
-
-
-def read_cell(column: str, text: str, *, graded: bool) -> Any:
-    """Text, unless it is a JSON object or array. Broken JSON is refused where it is `graded`."""
+def read_cell(column: str, text: str, *, strict: bool) -> Any:
+    """Text, unless it is a list or an object, as JSON or as pandas writes it."""
     if not STARTS_LIKE_JSON.match(text):
         return text
     try:
@@ -60,9 +46,32 @@ def read_cell(column: str, text: str, *, graded: bool) -> Any:
     except RecursionError:
         raise too_deep() from None
     except (ValueError, BadData) as problem:
-        if graded and MEANT_AS_JSON.match(text):
+        if isinstance(problem, ValueError):
+            with suppress(ValueError):
+                return read_literal(text)
+        if strict and MEANT_AS_JSON.match(text):
             raise BadData(
                 f"`{column}` looks like JSON but is not valid ({problem}). Use straight double "
-                "quotes and close every bracket, or give a `schema` that makes the column text."
+                "quotes and close every bracket. From pandas, write the column with json.dumps. "
+                "To keep it as text, give a `schema` that makes the column `str`."
             ) from None
         return text
+
+
+def holds_structures(cells: Iterable[str]) -> bool:
+    """Whether a column is one of lists or objects, so that a cell left as text is a fault."""
+    filled = []
+    for text in filter(str.strip, cells):
+        if not STARTS_LIKE_JSON.match(text):
+            return False
+        filled.append(text)
+    return any(read_cell("", text, strict=False) is not text for text in filled)
+
+
+def guarded(text: str) -> str:
+    """A spreadsheet program runs a CSV cell that starts like a formula, but not after a quote."""
+    return f"'{text}" if LIKE_A_FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text.removeprefix("'") if LIKE_A_FORMULA.match(text) else text

@@ -33,7 +33,7 @@ class BrokenQuotes(BadData):
 def delimited_rows(text: str, wanted: Wanted) -> list[RawRow]:
     previous_limit = csv.field_size_limit(MAX_BYTES)
     try:
-        header, style = _layout(text, wanted)
+        header, style = layout(text, wanted)
         try:
             lines = _lines(text, strict=True, **style)
             return collected(table_rows(_unambiguous(lines, header, style), header, wanted))
@@ -77,7 +77,8 @@ def _holds_rows(cells: list[str]) -> bool:
     return all(part.count("\t") == len(cells) - 1 for part in "\t".join(cells).split("\n"))
 
 
-def _layout(text: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
+def layout(text: str, wanted: Wanted) -> tuple[Header, dict[str, Any]]:
+    """The header, and the arguments for `csv.reader`."""
     start = text[:SEARCHED_CHARACTERS]
 
     def header_with(**style: Any) -> Header:

@@ -28,11 +28,13 @@ def read_rows(path: Path, wanted: Wanted, suffixes: tuple[str, ...]) -> list[Raw
             return []
         if size > MAX_BYTES:
             raise too_large("is larger")
+        with path.open("rb") as file:
+            refuse_lfs_pointer(file.read(100).decode("utf-8-sig", "replace"))
         if suffix == ".xlsx":
             from .workbook import workbook_rows
 
             return workbook_rows(path, wanted)
-        text = _text(path)
+        text = read_text(path)
     except OSError as problem:
         raise BadData(f"it cannot be read ({problem.strerror}). Check the path {path}") from None
     if suffix in YAML:
@@ -40,6 +42,14 @@ def read_rows(path: Path, wanted: Wanted, suffixes: tuple[str, ...]) -> list[Raw
 
         return collected(yaml_rows(text, wanted))
     return collected(json_rows(text, wanted)) if suffix in JSON else delimited_rows(text, wanted)
+
+
+def refuse_lfs_pointer(start: str) -> None:
+    if start.startswith("version https://git-lfs.github.com/spec/"):
+        raise BadData(
+            "it is a Git LFS pointer, and its content was not downloaded. Run `git lfs pull`. "
+            "In GitHub Actions, give actions/checkout `lfs: true`."
+        )
 
 
 def is_table(path: Path) -> bool:
@@ -50,7 +60,7 @@ def line_unit(path: Path) -> str:
     return "row" if path.suffix.lower() == ".xlsx" else "line"
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
     """UTF-8, or the UTF-16 that Excel and Notepad call Unicode, with any line ends as \\n."""
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))

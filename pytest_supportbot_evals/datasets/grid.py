@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from .paths import column_key, first_keys
 from .rows import (
     BYTES_PER_VALUE,
     BadData,
@@ -13,7 +14,6 @@ from .rows import (
     MissingColumns,
     RawRow,
     Wanted,
-    column_key,
     listed,
 )
 
@@ -47,13 +47,13 @@ def without_blanks(lines: Iterable[NumberedCells]) -> Iterator[NumberedCells]:
 
 def find_header(top: Sequence[NumberedCells], wanted: Wanted) -> Header:
     widths = Counter(len(cells) for _, cells in top)
-    known = {*wanted.required, *wanted.usual}
+    known = _keys(*wanted.required, *wanted.usual)
     best = Header(False, 0, 0, 0, 0, [])
     for line, cells in top:
         keys = {column_key(cell) for cell in cells if len(cell) < 200}
         count = filled(cells)
         as_wide = widths[len(cells)] if count > 1 else 0
-        complete = keys.issuperset(wanted.required)
+        complete = not wanted.missing(keys)
         best = max(best, Header(complete, len(keys & known), as_wide, count, -line, cells))
     return best
 
@@ -64,7 +64,7 @@ def table_rows(lines: Iterable[NumberedCells], header: Header, wanted: Wanted) -
         return
     columns = _columns(header, wanted)
     width = len(header.cells)
-    needed = 1 + max(columns.get(key, 0) for key in (*wanted.required, *wanted.never_cut))
+    needed = 1 + max(columns.get(key, 0) for key in _keys(*wanted.required, *wanted.never_cut))
     size = ExpandedSize()
     for line, cells in lines:
         if line == header.line - 1 and filled(cells) >= header.filled > 2:
@@ -87,10 +87,14 @@ def table_rows(lines: Iterable[NumberedCells], header: Header, wanted: Wanted) -
         yield line, {key: cells[index] for key, index in columns.items()}
 
 
+def _keys(*paths: str) -> set[str]:
+    return {key for path in paths for key in first_keys(path)}
+
+
 def _columns(header: Header, wanted: Wanted) -> dict[str, int]:
     named = [(key, index) for index, cell in enumerate(header.cells) if (key := column_key(cell))]
     columns = dict(named)
-    if missing := [key for key in wanted.required if key not in columns]:
+    if missing := wanted.missing(columns):
         raise MissingColumns(missing, (header.cells[index] for _, index in named), header.line)
     if twice := {key: None for key, index in named if columns[key] != index}:
         raise BadData(f"the column {listed(twice)} is there twice. Rename one.", header.line)

@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from .rows import LIST_KEYS, BadData, RawRow, Wanted, column_key, listed, too_deep
+from .paths import column_key, first_keys
+from .rows import LIST_KEYS, BadData, RawRow, Wanted, listed, too_deep
 
 GAP = re.compile(r"(?:[\s,\ufeff]++|//[^\n]*+)*+")  # what people leave between rows
 COLON = re.compile(r"\s*:\s*")
@@ -44,7 +45,9 @@ def json_rows(text: str, wanted: Wanted) -> Iterator[RawRow]:
 
 def list_key(document: Any, wanted: Wanted) -> str | None:
     """The key that holds the rows, if this is a wrapper and not itself a row."""
-    if not isinstance(document, dict) or wanted.required[0] in map(column_key, document):
+    if not isinstance(document, dict):
+        return None
+    if not set(map(column_key, document)).isdisjoint(first_keys(wanted.required[0])):
         return None
     keys = [key for key in LIST_KEYS if isinstance(document.get(key), list)]
     return keys[0] if len(keys) == 1 else None

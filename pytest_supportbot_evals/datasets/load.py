@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
@@ -11,9 +12,11 @@ from typing import Any
 
 from ..core.files import digest
 from ..core.plain import plain
+from .adk import with_our_columns
 from .case import Case
-from .cells import is_absent, read_cell, read_id, read_tags
+from .cells import holds_structures, is_absent, read_cell, read_id, unguarded
 from .formats import JSON, TABLES, YAML, is_table, line_unit, read_rows
+from .paths import column_key, first_keys, lookup
 from .rows import (
     BadData,
     MissingColumns,
@@ -21,12 +24,13 @@ from .rows import (
     Wanted,
     check_depth,
     collected,
-    column_key,
     listed,
     shortened,
 )
+from .tags import read_tags
 
 ROLES = ("id", "input", "expected", "tags")
+IMPORTED_ID = re.compile(r"row-[0-9a-f]{10}")
 ENCODER = json.JSONEncoder(sort_keys=True)
 
 
@@ -42,7 +46,7 @@ def load_cases(
     try:
         maker = _CaseMaker(source, columns or {}, schema)
         if isinstance(source, Path):
-            rows = read_rows(source, maker.wanted, JSON + TABLES + YAML)
+            rows = with_our_columns(read_rows(source, maker.wanted, JSON + TABLES + YAML))
         elif isinstance(source, Iterable) and not isinstance(source, Mapping):
             rows = collected(enumerate(source, start=1))
         else:
@@ -65,11 +69,15 @@ class _CaseMaker:
             raise BadData('`columns` maps names to headers, as in {"input": "text"}.')
         self.from_file = isinstance(source, Path)
         self.from_table = isinstance(source, Path) and is_table(source)
+        self.from_csv = self.from_table and line_unit(Path(str(source))) == "line"
         self.aliases = {column_key(name): column_key(header) for name, header in columns.items()}
         roles = tuple(self.aliases.get(role, role) for role in ROLES)
         self.id, self.input, self.expected, self.tags = roles
-        required = tuple(dict.fromkeys([self.input, *self.aliases.values()]))
+        self.paths = {column_key(path): path for path in columns.values() if first_keys(path)[1:]}
+        keys = dict.fromkeys([self.input, *self.aliases.values()])
+        required = tuple(self.paths.get(key, key) for key in keys)
         self.wanted = Wanted(required, usual=roles, never_cut=(self.expected,))
+        self.strict_columns = {self.expected, self.tags}
         self.schema = None
         self.text_columns = {self.id}
         if schema is not None:
@@ -81,9 +89,16 @@ class _CaseMaker:
     def cases(self, rows: list[RawRow]) -> list[Case]:
         found = {name: None for _, row in rows if isinstance(row, Mapping) for name in row}
         keys = set(map(column_key, found))
-        if found and (missing := [key for key in self.wanted.required if key not in keys]):
+        if found and (missing := self.wanted.missing(keys)):
             raise MissingColumns(missing, found, rows[0][0])
+        for key, path in self.paths.items():
+            if key not in keys and all(lookup(row, path, loosely=True) is None for _, row in rows):
+                raise BadData(f"no row has a value at `{path}`. Check that path in `columns`.")
         cases = []
+        if self.from_table:
+            self.strict_columns |= {
+                key for key in keys - self.text_columns if holds_structures(r[key] for _, r in rows)
+            }
         for index, (line, row) in enumerate(rows):
             try:
                 cases.append(self.case(line, row))
@@ -95,8 +110,11 @@ class _CaseMaker:
     def case(self, line: int, row: Any) -> Case:
         cells = self.table_cells(row) if self.from_table else _keyed(row)
         check_depth(cells)
-        row_id, tags = read_id(cells.get(self.id)), read_tags(cells.get(self.tags))
         content = digest(_canonical({k: v for k, v in cells.items() if v is not None and v != ""}))
+        for key, path in self.paths.items():
+            if key not in cells and (value := lookup(cells, path, loosely=True)) is not None:
+                cells[key] = value
+        row_id, tags = read_id(cells.get(self.id)), read_tags(cells.get(self.tags))
         if "draft" not in tags:
             self.check_input(cells)
             if self.schema:
@@ -104,10 +122,11 @@ class _CaseMaker:
         return Case(row_id, cells, self.aliases, tags, line if self.from_file else None, content)
 
     def table_cells(self, row: dict[str, str]) -> dict[str, Any]:
-        draft = "draft" in read_tags(row.get(self.tags, "").replace('"', ""))
-        graded = () if draft else (self.expected, self.tags)
+        if self.from_csv and IMPORTED_ID.fullmatch(row.get(self.id, "")):
+            row = {key: unguarded(text) for key, text in row.items()}
+        strict = () if "draft" in read_tags(row.get(self.tags)) else self.strict_columns
         return {
-            key: text if key in self.text_columns else read_cell(key, text, graded=key in graded)
+            key: text if key in self.text_columns else read_cell(key, text, strict=key in strict)
             for key, text in row.items()
         }
 
@@ -117,7 +136,7 @@ class _CaseMaker:
         if blank or is_absent(value):
             found = "" if self.input in cells else f" (its columns: {listed(cells) or 'none'})"
             raise BadData(
-                f"the row has no `{self.input}`{found}. Fill it in, delete the row, "
+                f"the row has no `{self.wanted.required[0]}`{found}. Fill it in, delete the row, "
                 "or tag it `draft`."
             )
 
@@ -136,6 +155,10 @@ def _keyed(row: Any) -> dict[str, Any]:
     return cells
 
 
+def id_from_input(value: Any) -> str:
+    return f"row-{digest(_canonical(value), 10)}"
+
+
 def _canonical(value: Any) -> str:
     return ENCODER.encode(plain(value))
 
@@ -146,7 +169,7 @@ def _with_ids(cases: list[Case], lines: list[int], unit: str) -> list[Case]:
     unnamed: defaultdict[str, list[Case]] = defaultdict(list)
     for case, line in zip(cases, lines, strict=True):
         if not case.id:
-            unnamed[f"row-{digest(_canonical(case.input), 10)}"].append(case)
+            unnamed[id_from_input(case.input)].append(case)
         elif (first := taken.get(case.id)) is not None:
             raise BadData(
                 f"the id `{shortened(case.id)}` is on {unit} {first} and again on {unit} {line}. "

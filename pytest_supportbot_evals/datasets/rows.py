@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from ..core.errors import DatasetError
 from ..core.plain import MAX_DEPTH
+from .paths import first_keys
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_ROWS = 250_000
 BYTES_PER_VALUE = 8  # what even an empty value costs once it is in memory
-LIST_KEYS = ("cases", "rows", "data", "examples", "items", "tests")  # as in {"cases": [...]}
+# As in {"cases": [...]}.
+LIST_KEYS = ("cases", "rows", "data", "examples", "items", "tests", "eval_cases", "evalCases")
 
 RawRow = tuple[int, Any]  # the line that it starts on, and its content
 
@@ -22,9 +21,12 @@ RawRow = tuple[int, Any]  # the line that it starts on, and its content
 class Wanted(NamedTuple):
     """Column keys by which a table's header is told from a title above it."""
 
-    required: tuple[str, ...]
+    required: tuple[str, ...]  # each a key, or a path that starts at one
     usual: tuple[str, ...] = ()
     never_cut: tuple[str, ...] = ()  # a line that ends before one of these is broken
+
+    def missing(self, keys: Container[str]) -> list[str]:
+        return [name for name in self.required if not any(k in keys for k in first_keys(name))]
 
 
 class BadData(Exception):
@@ -58,13 +60,6 @@ class ExpandedSize:
         self.bytes += size
         if self.bytes > MAX_BYTES:
             raise too_large("expands to more", line)
-
-
-@lru_cache(maxsize=4096)
-def column_key(name: Any) -> str:
-    """`Order ID`, `order-id` and `order_id` are one column."""
-    text = unicodedata.normalize("NFKC", str(name)).casefold()
-    return "_".join(re.findall(r"[^\s\-\ufeff\u200b]+", text))
 
 
 def listed(names: Iterable[Any], most: int = 30) -> str:

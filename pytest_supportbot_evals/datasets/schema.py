@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from .rows import BadData, column_key, shortened
+from .paths import column_key
+from .rows import BadData, shortened
 
 BOOKKEEPING = ("id", "tags")  # allowed even where a schema forbids extra fields
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from ..core.errors import DatasetError
 from .formats import TABLES, line_unit, read_rows
 from .numbers import decimal_mark, read_number
-from .rows import BadData, Wanted, column_key, shortened
+from .paths import column_key
+from .rows import BadData, Wanted, shortened
 
 
 class TableRow(dict[str, str]):

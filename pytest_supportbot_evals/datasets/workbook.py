@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime, time
 from functools import cache
 from itertools import islice
@@ -15,7 +15,7 @@ from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
-from .grid import HEADER_SEARCH, NumberedCells, find_header, table_rows, without_blanks
+from .grid import HEADER_SEARCH, Header, NumberedCells, find_header, table_rows, without_blanks
 from .rows import (
     BYTES_PER_VALUE,
     MAX_ROWS,
@@ -29,16 +29,29 @@ from .rows import (
 )
 
 LAST_SHEET_ROW = 1_048_576
+ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")  # what XML cannot hold, and the escape
 END_OF_FILLED_ROW = re.compile(rb"</(?:(?<!></)v|is)></c>(?:<c [^>]*/>)*+</row>")
 
 
 def workbook_rows(path: Path, wanted: Wanted) -> list[RawRow]:
     """Read the one visible sheet that has the wanted columns."""
+    with _opened(path) as book:
+        return book.rows(wanted)
+
+
+def sheet_and_header(path: Path, wanted: Wanted) -> tuple[str, list[str]]:
+    with _opened(path) as book:
+        title, header = book.chosen_sheet(wanted)
+        return title, header.cells
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_Workbook]:
     try:
         with ExitStack() as stack, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and drop-down lists, which we never read
             _refuse_oversize(path)
-            return _Workbook(path, stack).rows(wanted)
+            yield _Workbook(path, stack)
     except (BadData, MemoryError, PermissionError):
         raise
     except Exception as problem:  # openpyxl has no error type of its own for a damaged file
@@ -68,7 +81,7 @@ class _Workbook:
 
         self.book = book
 
-    def rows(self, wanted: Wanted) -> list[RawRow]:
+    def chosen_sheet(self, wanted: Wanted) -> tuple[str, Header]:
         headers = {
             sheet.title: find_header(list(islice(self.lines(sheet.title), HEADER_SEARCH)), wanted)
             for sheet in self.book(False).worksheets
@@ -84,6 +97,10 @@ class _Workbook:
         ]
         if len(rivals) > 1:
             raise BadData(f"the sheets {listed(rivals)} all hold rows. Hide all but one of them.")
+        return title, header
+
+    def rows(self, wanted: Wanted) -> list[RawRow]:
+        title, header = self.chosen_sheet(wanted)
         width = len(header.cells)
         lines = ((n, cells[:width] + [""] * (width - len(cells))) for n, cells in self.lines(title))
         return collected(table_rows(without_blanks(lines), header, wanted))
@@ -121,7 +138,8 @@ def _text(cell: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return value.replace("_x000D_", "\r").replace("\r\n", "\n").replace("\r", "\n")
+        text = ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
+        return text.replace("\r\n", "\n").replace("\r", "\n")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):

@@ -14,6 +14,7 @@ import yaml
 from ..core.plain import MAX_DEPTH
 from .json_rows import list_key
 from .numbers import JSON_NUMBER
+from .paths import column_key
 from .rows import (
     BYTES_PER_VALUE,
     MAX_ROWS,
@@ -21,7 +22,6 @@ from .rows import (
     ExpandedSize,
     RawRow,
     Wanted,
-    column_key,
     listed,
     too_deep,
     too_many_rows,

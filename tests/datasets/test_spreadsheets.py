@@ -81,7 +81,7 @@ def test_trailing_optional_cells_may_be_left_off(load):
         ("id,input,n\na,b,1\nTotal,,1\n", "line 3: the row has no `input`"),
         ("a,b,c\nid,input,expected\nd,e,f\n", "line 1: this looks like a row"),
         ("input,expected\na,{“a”: 1}\n", "line 2: `expected` looks like JSON"),
-        ("input,tags\na,['critical']\n", "line 2: `tags` looks like JSON"),
+        ("input,tags\na,['critical\n", "line 2: `tags` looks like JSON"),
         ("input\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x\n", "line 2: there is an unresolved merge"),
         ("id,input\na,b\nc,café\n".encode("cp1252"), "line 3: the text is not UTF-8"),
         ("id,input\n", "the dataset is empty"),
