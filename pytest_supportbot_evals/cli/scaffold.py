@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..core.errors import EvalError
+from .pytest_config import PYTEST_CONFIGS
 
 STARTER = Path(__file__).parents[1] / "starter"
 WORKFLOW = Path(".github/workflows/evals.yml")
-PYTEST_CONFIGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 
 
 def init_project(folder: Path, *, workflow: bool) -> list[Path]:

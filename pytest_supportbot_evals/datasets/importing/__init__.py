@@ -1,0 +1,1 @@
+"""`supportbot-evals import`: from logs and traces to draft rows."""
