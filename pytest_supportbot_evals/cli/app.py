@@ -18,6 +18,8 @@ from ..results import pairing
 from ..results.comparison import Comparison, Side, sides_of
 from ..results.comparison import compare as compare_sides
 from ..results.storage import load_record, save_record
+from .history import history
+from .importing import import_logs
 
 GATE_FAILED, REFUSED = 1, 2
 LISTED_IDS = 20
@@ -175,6 +177,10 @@ def report(
         if path:
             write_atomically(path, render(record, base_record))
             _say(f"wrote {path}")
+
+
+app.command("import")(_refusals()(import_logs))
+app.command("history")(_refusals()(history))
 
 
 def _refuse_overwriting(inputs: Sequence[Path | None], *outputs: Path | None) -> None:

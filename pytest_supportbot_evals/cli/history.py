@@ -1,0 +1,45 @@
+"""`supportbot-evals history`."""
+
+from __future__ import annotations
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..core.errors import EvalError
+from ..core.files import write_atomically
+from ..core.wording import one_line
+from ..reports.history.page import history_page
+from ..reports.history.text import history_json, history_lines
+from ..results.history.baselines import history_of_baselines
+from ..results.history.runs import history_of_runs
+
+
+def history(
+    runs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[RUN.json...]", help="With none, git's baselines are read."),
+    ] = None,
+    last: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only the last N commits or runs.")
+    ] = None,
+    html: Annotated[Path | None, typer.Option(help="Write a page of charts here.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show pass rates over time, where each failing row broke, and the rows that keep flipping."""
+    if html and html.resolve() in [path.resolve() for path in runs or ()]:
+        raise EvalError(f"{html} is one of the inputs. Name another file to write.")
+    with nullcontext(history_of_runs(runs, last)) if runs else history_of_baselines(last) as found:
+        if as_json:
+            typer.echo(json.dumps(history_json(found), indent=2))
+            for note in found.notes:
+                typer.echo(one_line(f"Note: {note}", 2000), err=True)
+        else:
+            for line in history_lines(found):
+                typer.echo(one_line(line, 2000))
+        if html:
+            write_atomically(html, history_page(found))
+            typer.echo(one_line(f"wrote {html}", 2000), err=as_json)

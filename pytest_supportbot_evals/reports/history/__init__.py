@@ -1,0 +1,1 @@
+"""`supportbot-evals history` as text, as JSON and as a page."""

@@ -1,0 +1,1 @@
+"""Results over time, from the baselines in git or from run records."""
