@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 Json = dict[str, Any]
@@ -24,3 +25,12 @@ def count(usage: Json, *keys: str) -> int | None:
 
 def present(source: Json, *keys: str) -> Json:
     return {key: source[key] for key in keys if source.get(key)}
+
+
+def listed(value: Any) -> list[Any]:
+    """Where a format takes one item or a list of them."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def first_of(source: Json, keys: Iterable[str]) -> Any:
+    return next((source[key] for key in keys if source.get(key)), None)

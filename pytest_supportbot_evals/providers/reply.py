@@ -34,6 +34,10 @@ class ToolCall:
             parsed = None
         return cls(call_id, name, parsed if isinstance(parsed, dict) else None, raw)
 
+    def plain(self) -> dict[str, Any]:
+        broken = self.arguments is None
+        return {"name": self.name, "arguments": self.raw_arguments if broken else self.arguments}
+
 
 @dataclass
 class Tokens:
@@ -57,6 +61,8 @@ class Reply:
     finish_reason: str | None = None
     refused: bool = False
     body: dict[str, Any] = field(default_factory=dict, repr=False)
+    usage_flavors: tuple[str, ...] = field(default=(), repr=False)  # see `WireFormat`
+    unreadable: str | None = field(default=None, repr=False)  # why its tool calls are unknown
 
     @property
     def message(self) -> dict[str, Any]:

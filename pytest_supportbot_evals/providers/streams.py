@@ -10,18 +10,26 @@ from .fields import Json
 
 
 def event_payloads(lines: Iterable[str]) -> Iterator[Json]:
-    """The JSON objects of a stream. Comments, `[DONE]` and a half-sent event are passed over."""
+    """The JSON objects of server-sent events, or of one object a line.
+
+    Comments, `[DONE]` and a half-sent event are passed over.
+    """
+    for text in event_texts(lines):
+        with suppress(ValueError, RecursionError):
+            if isinstance(payload := json.loads(text), dict):
+                yield payload
+
+
+def event_texts(lines: Iterable[str]) -> Iterator[str]:
     data: list[str] = []
     for line in [*lines, ""]:
         if line.startswith("data:"):
             data.append(line[5:])
+        elif line.startswith("{"):
+            yield line
         elif data and not line.strip():
-            payload = None
-            with suppress(ValueError, RecursionError):
-                payload = json.loads("\n".join(data))
+            yield "\n".join(data)
             data = []
-            if isinstance(payload, dict):
-                yield payload
 
 
 def ended(lines: Sequence[str]) -> bool:

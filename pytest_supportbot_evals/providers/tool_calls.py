@@ -11,9 +11,9 @@ from .reply import ToolCall
 
 NAME_KEYS = ("name", "tool_name", "toolName", "function")
 ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "kwargs", "input_parameters")
-ID_KEYS = ("call_id", "tool_call_id", "id")
+ID_KEYS = ("call_id", "tool_call_id", "toolUseId", "id")
 OTHER_ROLES = ("user", "tool", "function", "system", "developer")
-WRAPPERS = ("function", "custom", "function_call", "functionCall")
+WRAPPERS = ("function", "custom", "function_call", "functionCall", "toolUse")
 CONTAINERS = ("content", "parts", "output", "messages")
 CALL_TYPES = ("function", "tool_use")
 RESULT_TYPE = re.compile(r"tool|human|system|.*[-_](result|output|return|prompt|request)")
@@ -47,6 +47,14 @@ def calls_in(item: Any) -> Iterator[ToolCall]:
         yield from found
     else:
         raise UnreadableCall(item)
+
+
+def calls_inside(item: Any) -> list[ToolCall]:
+    """The calls in one message or part. Anything else has none."""
+    try:
+        return (isinstance(item, dict) and _inside(item)) or []
+    except UnreadableCall:
+        return []
 
 
 def _is_list(item: Any) -> bool:

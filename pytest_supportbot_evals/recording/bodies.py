@@ -14,11 +14,13 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from ..core.redaction import Redactor, Rewrite, map_strings
+from ..providers import aws_frames
 
 Json = dict[str, Any]
 
 JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 STREAMED_FIELDS = {"content", "text", "delta", "arguments", "partial_json", "thinking", "reasoning"}
+STREAMED_FIELDS |= {"input", "response", "tool_plan", "reasoning_content", "refusal"}
 
 
 def parameters(encoded: str) -> Json:
@@ -43,7 +45,9 @@ def request_body(content: bytes, content_type: str) -> Json:
 
 def response_body(content: bytes, content_type: str, *, from_model: bool) -> Json:
     """Other services' text is kept to the byte, as an application may put it in a prompt."""
-    if "text/event-stream" in content_type:
+    if from_model and aws_frames.CONTENT_TYPE in content_type:
+        return {"lines": aws_frames.frames_to_lines(content)}
+    if "text/event-stream" in content_type or (from_model and is_json_lines(content)):
         return {"lines": content.decode(errors="surrogateescape").split("\n")}
     if from_model:
         with suppress(ValueError, RecursionError):
@@ -54,11 +58,20 @@ def response_body(content: bytes, content_type: str, *, from_model: bool) -> Jso
         return {"base64": b64encode(content).decode()}
 
 
+def is_json_lines(content: bytes) -> bool:
+    """Ollama and Cohere stream one object a line, and proxies relabel it at will."""
+    return content.startswith(b"{") and b"}\n{" in content
+
+
 def response_bytes(response: Json) -> bytes:
     if "base64" in response:
         return b64decode(response["base64"])
     if "json" in response:
         return json.dumps(response["json"]).encode()
+    if "lines" in response and aws_frames.CONTENT_TYPE in response["headers"].get(
+        "content-type", ""
+    ):
+        return aws_frames.lines_to_frames(response["lines"])
     text: str = "\n".join(response["lines"]) if "lines" in response else response["text"]
     return text.encode(errors="surrogateescape")
 
@@ -103,7 +116,9 @@ def gather_private_text(lines: list[str], redactor: Redactor) -> list[str]:
         for (number, holder), piece in zip(holders, regroup(pieces, redactor), strict=True):
             if piece != holder[path[-1]]:
                 holder[path[-1]] = piece
-                lines[number] = f"data: {json.dumps(events[number])}"
+                lines[number] = "data: " * lines[number].startswith("data:") + json.dumps(
+                    events[number]
+                )
     return lines
 
 

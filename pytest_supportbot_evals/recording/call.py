@@ -43,6 +43,7 @@ class Call:
         self.response: Any = None
         self.reply: Reply | None = None
         self.seconds = 0.0
+        self.retries: list[dict[str, Any]] = []  # our client's failed attempts: error, seconds
         self.table_cost: float | None = None
         self.cost_source: CostSource | None = None
         self.error: EvalError | None = None
@@ -102,7 +103,7 @@ class Call:
         if reply:
             unpriced = reply.cost is None and self.own_cost(reply) is None
             if unpriced and listed_as and not is_loopback(urlsplit(listed_as[1]).hostname or ""):
-                self.table_cost = table_cost(*listed_as, reply.usage)
+                self.table_cost = table_cost(*listed_as, reply)
             self.price(reply)
             self.session.run.budget.spend(reply.cost)
 

@@ -157,11 +157,14 @@ class Exchange:
             self.session.run.budget.spend(billed(response.get("json")) or 0)
             self.fail("gave no answer", f"{problem}: {problem.error or ''}"[:500])
         else:
-            listed_as = (reply.model or self.call.model or "", self.address)
+            listed_as = (self.call.model or "", self.address)
             self.call.finish(response, reply, listed_as=listed_as)
 
     def read_model_reply(self, response: Json) -> Reply:
         assert self.api is not None
+        if "text" in response or "base64" in response:  # format 1 kept some providers' bytes unread
+            kind = response["headers"].get("content-type", "")
+            response = response | response_body(response_bytes(response), kind, from_model=True)
         body, lines = response.get("json", response.get("text")), response.get("lines", ())
         return self.api.read_response(body, lines, closed_early="closed_early" in response)
 

@@ -192,10 +192,16 @@ def tool_calls() -> list[dict[str, Any]]:
     """The tool calls that models have asked for in this row so far, through any client."""
     if not (scope := current()):
         raise EvalError("tool_calls() reads a row's traffic, so it belongs in a golden test.")
-    return [
-        {"name": asked.name, "arguments": asked.raw_arguments if broken else asked.arguments}
-        for call in scope.session.application_calls
-        if call.reply
-        for asked in call.reply.tool_calls
-        for broken in [asked.arguments is None]
-    ]
+    asked = []
+    for call in scope.session.application_calls:
+        if call.model and not call.finished and call.on_abandon:
+            call.on_abandon()  # a stream that the application left open
+        if call.reply and call.reply.unreadable:
+            raise EvalError(
+                f"tool_calls() cannot read the reply of {call.model} at {call.request['path']}, "
+                f"because {call.reply.unreadable}. Give trajectory() your application's own "
+                "messages or calls instead.",
+                reason="unreadable model reply",
+            )
+        asked += [each.plain() for each in call.reply.tool_calls] if call.reply else []
+    return asked

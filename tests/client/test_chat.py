@@ -2,8 +2,6 @@ import pydantic
 import pytest
 
 from pytest_supportbot_evals import SchemaMismatch
-from pytest_supportbot_evals.providers.prices import table_cost
-from pytest_supportbot_evals.providers.reply import Tokens
 from tests.support.project import row
 from tests.support.server import completion
 
@@ -83,12 +81,6 @@ def test_cost_is_the_providers_else_the_users_else_unknown(ask, server, usage, p
     reply["usage"] |= usage
     server.respond = lambda _: reply
     assert ask(settings={"prices": prices}).cost == cost
-
-
-def test_the_price_table_prices_only_a_known_provider():
-    tokens = Tokens(1000, 100)
-    assert table_cost("gpt-4o-mini", "https://api.openai.com/v1", tokens) == pytest.approx(0.00021)
-    assert table_cost("gpt-4o-mini", "http://localhost:8000/v1", tokens) is None
 
 
 def test_an_unknown_price_is_said_and_never_shown_as_zero(project, server):

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from ...core.plain import as_text
 from ..fields import Json, count, section
+from ..prompt import Message
 from ..reply import Reply, Tokens
 from ..wire_format import WireFormat
 
@@ -10,6 +14,10 @@ from ..wire_format import WireFormat
 class Decisions(WireFormat):
     name = "decisions"
     path = "/systemone|/alpha/decisions"
+    turn_keys = ("state",)
+
+    def messages(self, turn: Any) -> list[Message]:
+        return [{"role": "user", "content": as_text(turn)}]
 
     def reply(self, body: Json) -> Reply:
         if not isinstance(body["answers"], dict):
