@@ -25,7 +25,8 @@ class Collection:
         self.config, self.context, self.settings = config, context, context.settings
         self.plan: Plan = {"suites": {}, "rows": {}, "digest": None, "notes": [], "vanished": {}}
         self.selected: dict[Suite, pytest.Item] = {}  # each suite's first item
-        self.baseline_paths: set[Path] = set()
+        self.baselines_found: set[Path] = set()
+        self.baselines_in_use: set[Path] = set()
         self.skipped_modules: set[Path] = set()  # on import
         self.in_other_shards: list[pytest.Item] = []
         self.paired: set[tuple[str, str | None, str | None]] = set()  # by test, model and variant
@@ -36,7 +37,7 @@ class Collection:
         except EvalError as problem:
             message = self.context.redactor.text(f"{metafunc.definition.nodeid}: {problem}")
             raise pytest.Collector.CollectError(message) from None
-        self.baseline_paths.add(suite.baseline_path)
+        self.baselines_in_use.add(suite.baseline_path)
         rows = suite.rows(self.context.redactor)
         metafunc.fixturenames.append(ROW)
         metafunc.parametrize(
@@ -55,7 +56,8 @@ class Collection:
     ) -> Generator[None]:
         refuse_rowless(items)
         if not session.testsfailed:  # a file that cannot be collected fails the run by itself
-            items += vanished_suites(session, self.baseline_paths, self.skipped_modules)
+            unused = self.baselines_found - self.baselines_in_use
+            items += vanished_suites(session, unused, self.skipped_modules)
         if self.config.option.keyword:
             for item in items:
                 if row := row_of(item):

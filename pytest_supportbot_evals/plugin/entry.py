@@ -28,11 +28,10 @@ SETTINGS = pytest.StashKey[Settings]()
 ROW_RUN: pytest.StashKey[RowRun] = pytest.StashKey()
 PLAN_FROM_WORKER = pytest.StashKey[str]()
 SPENT_BY_WORKER = pytest.StashKey[dict[str, float]]()
-BASELINES_SEEN = pytest.StashKey[list[Path]]()
 BASELINE_EXTENSION = "baseline"
 MARKER = (
     "golden(source, *, min_pass_rate=None, max_error_rate=None, baseline=False, columns=None, "
-    "schema=None, models=None, judges=None, misses=(), live=False): "
+    "schema=None, models=None, judges=None, misses=(), live=False, concurrent=False): "
     "run the test once for each row of a golden dataset"
 )
 
@@ -44,7 +43,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", MARKER)
     config.stash[SETTINGS] = read_settings(config)
-    config.stash[BASELINES_SEEN] = []
     # syrupy deletes the files in __snapshots__ that none of its assertions used.
     ignored = getattr(config.option, "ignore_file_extensions", None) or []
     config.option.ignore_file_extensions = [*ignored, BASELINE_EXTENSION]
@@ -77,14 +75,17 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
-    """A baseline switches the plugin on, as its suite may be gone."""
-    if file_path.suffix == f".{BASELINE_EXTENSION}" and file_path.parents[
-        1
-    ].name == snapshot_folder(parent.config):
+    """A baseline among the selected files switches the plugin on, as its suite may be gone."""
+    config, found = parent.config, []
+    if file_path.suffix == f".{BASELINE_EXTENSION}":
+        found = [file_path] if file_path.parents[1].name == snapshot_folder(config) else []
+    elif parent.session.isinitpath(file_path) and f"{file_path.name}::" not in "".join(config.args):
+        folder = file_path.parent / snapshot_folder(config) / file_path.stem
+        found = list(folder.glob(f"*.{BASELINE_EXTENSION}"))
+    if found:
         from .runner import runner_for
 
-        runner_for(parent.config)
-        parent.config.stash[BASELINES_SEEN].append(file_path)
+        runner_for(config).collection.baselines_found.update(found)
 
 
 def uses_golden(path: Path) -> bool:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
 
 import pytest
 
 from ..recording.adapters.patching import Patches
 from ..recording.run_context import RunContext
 from ..recording.stand_in_keys import StandInKeys
-from .held_output import hold_logs, redact_live_logs, route_streams
+from .held_output import Streams, current_streams, hold_logs, redact_live_logs, route_streams
+
+NUMBERING = threading.RLock()
 
 
 @contextmanager
@@ -25,10 +30,17 @@ def rare_collections() -> Iterator[None]:
         gc.set_threshold(*before)
 
 
+def one_at_a_time(mktemp: Callable[..., Path], *args: Any, **kwargs: Any) -> Path:
+    """pytest numbers its folders by looking at those there are, and gives up after ten clashes."""
+    with NUMBERING:
+        return mktemp(*args, **kwargs)
+
+
 class EvalState:
     def __init__(self, config: pytest.Config, context: RunContext) -> None:
         self.config, self.context = config, context
         self.patches = Patches()
+        self.uncaptured: Streams = {}  # as they are between tests
         self.undo: ExitStack | None = None
 
     def enter(self) -> None:
@@ -46,12 +58,14 @@ class EvalState:
             undo.callback(keys.unset)
         redact_live_logs(self.patches, self.config, self.context.redactor)
         if self.config.getoption("capture", "no") in ("no", "tee-sys"):
-            route_streams(self.patches, self.context.redactor)
+            route_streams(self.patches, self.context.redactor, current_streams())
 
-    def hold_output(self) -> None:
+    def allow_overlap(self) -> None:
         """Rows are about to run ahead of their items."""
+        self.patches.wrap(pytest.TempPathFactory, "mktemp", one_at_a_time)
         hold_logs(self.patches)
-        route_streams(self.patches, self.context.redactor)
+        for streams in (self.uncaptured, current_streams()):
+            route_streams(self.patches, self.context.redactor, streams)
 
     def leave(self) -> None:
         if self.undo:

@@ -17,6 +17,7 @@ from ..recording.scope import inherited
 from ..scoring.score import RowScope
 from .internals import live_log_handlers
 
+Streams = dict[str, Any]
 HeldOutput = list[Callable[[], object]]
 
 
@@ -29,7 +30,11 @@ def held_by_row() -> HeldOutput | None:
     return scope.held_output if isinstance(scope, HoldingScope) else None
 
 
-def route_streams(patches: Patches, redactor: Redactor) -> None:
+def current_streams() -> Streams:
+    return {"stdout": sys.stdout, "stderr": sys.stderr}
+
+
+def route_streams(patches: Patches, redactor: Redactor, streams: Streams) -> None:
     """pytest swaps `sys.stdout` between phases, so each stream object gets the patch."""
 
     def write(name: str, original: Callable[[str], int], text: str) -> int:
@@ -39,9 +44,9 @@ def route_streams(patches: Patches, redactor: Redactor) -> None:
             original(redactor.text(text) if isinstance(text, str) else text)
         return len(text)
 
-    for name in ("stdout", "stderr"):
+    for name, stream in streams.items():
         with suppress(AttributeError, TypeError):
-            patches.wrap(getattr(sys, name), "write", partial(write, name))
+            patches.wrap(stream, "write", partial(write, name))
 
 
 def hold_logs(patches: Patches) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pytest
+from _pytest.fixtures import resolve_fixture_function
 
 Fixture = pytest.FixtureDef[Any]
 
@@ -34,3 +35,23 @@ def live_log_handlers(config: pytest.Config) -> list[object]:
     """Those of --log-cli-level and --log-file."""
     plugin = config.pluginmanager.get_plugin("logging-plugin")
     return [plugin.log_cli_handler, plugin.log_file_handler] if plugin else []
+
+
+def find_fixtures(item: Any, name: str) -> Sequence[Fixture]:
+    """As `fixture_chains`, and also for a name that is asked for while the test runs."""
+    known = item._fixtureinfo.name2fixturedefs.get(name)
+    return known or item.session._fixturemanager.getfixturedefs(name, item) or ()
+
+
+def top_request(item: Any) -> Any:
+    return item._request
+
+
+def bound_function(fixture: Fixture, item: Any) -> Any:
+    """A fixture that is a method of the test's class is bound to this item's instance."""
+    return resolve_fixture_function(fixture, item._request)
+
+
+def reads_test_reports(fixture: Fixture) -> bool:
+    """The teardown of `tmp_path` looks at how the test ended, so it must wait for the report."""
+    return fixture.func.__module__ == pytest.TempPathFactory.__module__

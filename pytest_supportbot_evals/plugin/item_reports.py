@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..core.wording import one_line
+from ..rows.errors import error_finding
 from ..rows.failure_text import finding_lines, input_lines
+from ..rows.observed import Finding
 
 if TYPE_CHECKING:
     from ..rows.verdict import RowResult
@@ -25,6 +27,29 @@ def pytest_should_see(raised: BaseException, run: RowRun) -> bool:
         or getattr(option, "usepdb", False)
         or getattr(option, "fulltrace", False)
     )
+
+
+def observe_phase(run: RowRun, call: pytest.CallInfo[None], report: Any) -> None:
+    raised = call.excinfo.value if call.excinfo else None
+    if run.in_body:  # a report of pytest's `subtests` fixture
+        if report.failed:
+            run.observed.failures.append(Finding("subtest failed", str(raised)))
+        return
+    if call.when == "call":
+        run.observed.xfail = hasattr(report, "wasxfail")
+        if not run.body_ended:  # another plugin failed the item around its body
+            run.end_body(raised)
+        elif raised and run.result().outcome == "pass":
+            run.observed.errors.append(error_finding(raised))
+    elif call.when == "setup" and not raised:
+        return
+    elif run.job:
+        run.job.wait()
+    if raised and call.when != "call":
+        run.fixture_raised(raised, set_up=call.when == "setup")
+    if call.when == "teardown":
+        run.close()
+    show_result(run, report)
 
 
 def show_result(run: RowRun, report: Any) -> None:

@@ -26,9 +26,10 @@ class Marker:
         judges: Any = None,
         misses: Any = (),
         live: bool = False,
+        concurrent: bool = False,
     ) -> None:
         self.source, self.columns, self.schema = source, columns, schema
-        self.baseline, self.live = baseline, live
+        self.baseline, self.live, self.concurrent = baseline, live, concurrent
         self.models, self.judges = as_list(models), as_list(judges)
         self.misses = tuple(as_list(misses))
         self.min_pass_rate: float | None = None
@@ -39,8 +40,8 @@ class Marker:
         elif min_pass_rate is not None:
             self.min_pass_rate = share("min_pass_rate", min_pass_rate)
         self.max_error_rate = max_error_rate and share("max_error_rate", max_error_rate)
-        if not (isinstance(baseline, bool) and isinstance(live, bool)):
-            raise EvalError("baseline and live take True or False.")
+        if not all(isinstance(flag, bool) for flag in (baseline, live, concurrent)):
+            raise EvalError("baseline, live and concurrent take True or False.")
         if not all(isinstance(name, str) and name for name in self.models + self.judges):
             raise EvalError(
                 'models and judges take model ids, as in models=["openai/gpt-4o-mini"].'

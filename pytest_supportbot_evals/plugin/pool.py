@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -13,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from .entry import ROW_RUN, SETTINGS
-from .suite import Suite, row_of
+from .row_body import RunAsync, run_with_own_fixtures
+from .suite import row_of
 
 if TYPE_CHECKING:
-    from .event_loop import EventLoop
     from .row_run import RowRun
 
 # Rows may finish this far ahead, times the concurrency, so that a slow one holds up no worker.
@@ -24,26 +23,9 @@ WINDOW = 16
 IDLE_SECONDS = 0.02
 
 
-def why_serial(suite: Suite, function: Any, params: dict[str, Any]) -> str | None:
-    """What keeps a suite's rows from starting before their items are set up."""
-    safe = {*suite.own_fixtures, *suite.parameters()}
-    for name, fixture in suite.fixtures.items():
-        if fixture.scope == "function" and name not in safe:
-            return f"it uses the function-scoped fixture `{name}`"
-        if inspect.iscoroutinefunction(fixture.func) or inspect.isasyncgenfunction(fixture.func):
-            return f"its async fixture `{name}` lives on another plugin's event loop"
-    if "request" in suite.arguments:
-        return "it uses the function-scoped fixture `request`"
-    if hasattr(function, "patchings"):
-        return "it is decorated with mock.patch"
-    if params.get("anyio_backend", "asyncio") != "asyncio":
-        return "it does not run on plain asyncio"
-    return None
-
-
 class Job:
-    def __init__(self, run: RowRun, arguments: dict[str, Any], loop: EventLoop | None) -> None:
-        self.row_run, self.arguments, self.loop = run, arguments, loop
+    def __init__(self, run: RowRun, shared: dict[str, Any], run_async: RunAsync) -> None:
+        self.row_run, self.shared, self.run_async = run, shared, run_async
         self.raised: BaseException | None = None
         self.context = copy_context()  # wider-scoped fixtures may have set variables in it
         self.cancelled = self.abandoned = False
@@ -56,8 +38,7 @@ class Job:
         run.scope.held_output = []
         try:
             with run.scope:
-                run_async = self.loop.run_shared if self.loop else None
-                run.run_body(run.function, self.arguments | run.own_fixtures(), run_async)
+                run_with_own_fixtures(run, self.shared, self.run_async)
         except BaseException as raised:
             self.raised = raised
         if self.abandoned:
@@ -103,13 +84,13 @@ class Pool:
         self.workers = 0
         self.wanted = 1 if session.config.stash[SETTINGS].mode == "replay" else size
 
-    def run(self, run: RowRun, loop: EventLoop | None) -> None:
+    def run(self, run: RowRun, run_async: RunAsync) -> None:
         """Start this row and the next ones that need nothing more than it has, then wait for it."""
         __tracebackhide__ = True
         leader = run.item
         position = self.positions[leader]
         if not run.job:
-            self.submit(run, leader, loop)
+            self.submit(run, leader, run_async)
         self.next_position = max(self.next_position, position + 1)
         # Handing rows over in batches spares a switch of threads for each one.
         running_low = self.next_position - position <= max(self.size, self.window // 2)
@@ -118,7 +99,7 @@ class Pool:
             if not follower.get_closest_marker("skip"):
                 if not can_follow(follower, run):
                     break
-                self.submit(self.new_run(follower), leader, loop)
+                self.submit(self.new_run(follower), leader, run_async)
             self.next_position += 1
         assert run.job is not None
         try:
@@ -129,10 +110,8 @@ class Pool:
         self.undelivered.discard(run.job)
         run.job.deliver()
 
-    def submit(self, run: RowRun, leader: pytest.Function, loop: EventLoop | None) -> None:
-        params = run.item.callspec.params
-        arguments = leader.funcargs | {name: params[name] for name in run.suite.parameters()}
-        run.job = Job(run, arguments, loop)
+    def submit(self, run: RowRun, leader: pytest.Function, run_async: RunAsync) -> None:
+        run.job = Job(run, leader.funcargs, run_async)
         run.item.stash[ROW_RUN] = run
         self.undelivered.add(run.job)
         self.queue.put(run.job)
@@ -169,13 +148,13 @@ class Pool:
                 job.context.run(job.run)
             job.running.release()
 
-    def drain(self, seconds: float | None = None) -> bool:
+    def drain(self, seconds: float) -> bool:
         """Start no more rows, and wait for those in flight. False if some still are."""
         for job in self.undelivered:
             job.cancelled = True
-        deadline = time.monotonic() + (seconds or 0)
+        deadline = time.monotonic() + seconds
         for job in list(self.undelivered):
-            if job.wait(-1 if seconds is None else max(0, deadline - time.monotonic())):
+            if job.wait(max(0, deadline - time.monotonic())):
                 self.undelivered.discard(job)
         return not self.undelivered
 
@@ -192,5 +171,6 @@ def can_follow(item: pytest.Function, leader: RowRun) -> bool:
     if any(mark not in leader.item.own_markers for mark in item.own_markers):
         return False
     mine, theirs = item.callspec.indices, leader.item.callspec.indices
-    shared = (name for name in mine if name in leader.suite.fixtures)
-    return all(mine[n] == theirs[n] or n in leader.suite.parameters() for n in shared)
+    suite = leader.suite
+    shared = (n for n in mine if n in suite.fixtures and suite.fixtures[n].scope != "function")
+    return all(mine[name] == theirs[name] or name in suite.parameters for name in shared)

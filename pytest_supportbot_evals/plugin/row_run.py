@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..client.llm import LLM
-from ..core.errors import EvalError, FatalModelError, StoredFileError
+from ..core.errors import FatalModelError, StoredFileError
 from ..recording.run_context import RunContext
 from ..recording.session import RecordingSession
 from ..rows.case_record import case_record
@@ -58,7 +57,7 @@ class RowRun:
         self.scope = HoldingScope(self.recording)
         self.observed = Observed(self.scope.sheet, row.case.tags)
         self.rules = rules
-        self.pooled = False
+        self.after_report: list[Callable[[], object]] = []
         self.job: Job | None = None
         self.in_body = False
         self.fault: BaseException | None = None
@@ -95,28 +94,17 @@ class RowRun:
     def own_fixtures(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.suite.own_fixtures}
 
-    def run_body(self, function: Any, fixtures: dict[str, Any], run_async: Any) -> None:
-        """The same for a serial row and a pooled one."""
-        __tracebackhide__ = True
-        returned = function(**{name: fixtures[name] for name in self.suite.arguments})
-        if inspect.iscoroutine(returned) and run_async:
-            returned = run_async(returned)
-        if returned is not None:
-            raise EvalError(
-                f"The test returned a {type(returned).__name__}, which tests nothing. "
-                "Use `assert` in place of `return` or `yield`.",
-                reason="test returned a value",
-            )
-
     def prefill(self) -> None:
         """Hand the item our own fixtures directly, which spares pytest setting them up."""
+        if fixtures := self.suite.row_fixtures:  # the row sets these up itself
+            self.item.funcargs.update(dict.fromkeys(each.argname for each in fixtures))
         with suppress(FatalModelError):  # the fixture raises it again, once skip marks are weighed
             self.item.funcargs.update(self.own_fixtures())
 
     def in_scope(self) -> Generator[None]:
         """Wrap one phase of the item. A pooled row has its scope in its worker instead."""
         __tracebackhide__ = True
-        if self.pooled:
+        if self.suite.pooled:
             return (yield)
         with self.scope:
             return (yield)
@@ -125,6 +113,8 @@ class RowRun:
         return decide(self.observed, self.rules)
 
     def end_body(self, raised: BaseException | None) -> None:
+        if self.body_ended:
+            return
         self.body_ended = True
         self.observe_calls()
         if raised and raised is not self.fault:

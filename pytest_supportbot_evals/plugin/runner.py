@@ -17,15 +17,15 @@ from ..recording.adapters import installed_hooks
 from ..recording.run_context import RunContext
 from ..recording.stand_in_keys import STAND_IN
 from ..results.cases import suite_key
-from ..rows.errors import error_finding
 from ..rows.observed import Finding
 from ..rows.verdict import Rules
 from .collection import Collection
 from .entry import ROW_RUN, SETTINGS
 from .eval_state import EvalState, rare_collections
 from .fixture_cassettes import FixtureCassettes
+from .held_output import current_streams
 from .import_cassette import IMPORTS_CASSETTE, import_scope
-from .item_reports import pytest_should_see, show_result
+from .item_reports import observe_phase, pytest_should_see
 from .options import baseline_update, refuse_moved_root
 from .row_run import RowRun
 from .scheduler import Scheduler
@@ -118,7 +118,6 @@ class Runner:
         )
         run = RowRun(item, row, identity, self.context, rules)
         run.observed.earlier_miss += item.stash.get(EARLIER_MISS, ())
-        run.pooled = row.suite in self.scheduler.pooled
         return run
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -147,13 +146,11 @@ class Runner:
         except (KeyboardInterrupt, pytest.exit.Exception):
             raise
         except BaseException as raised:
-            if not run.body_ended:
-                run.end_body(raised)
+            run.end_body(raised)
             if pytest_should_see(raised, run):
                 raise
         else:
-            if not run.body_ended:
-                run.end_body(None)
+            run.end_body(None)
         finally:
             run.in_body = False
         return []
@@ -165,8 +162,8 @@ class Runner:
             return None
         if run.observed.earlier_miss:
             return True
-        if run.pooled and not run.job:
-            self.state.hold_output()
+        if run.suite.pooled and not run.job:
+            self.state.allow_overlap()
         return self.scheduler.run(run) or None
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -177,6 +174,8 @@ class Runner:
         if nextitem is None:
             # First, as the rows in flight still need their fixtures.
             self.scheduler.wind_down(self.settings.timeout)
+        while run.after_report:
+            run.after_report.pop()()
         return (yield from run.in_scope())
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -211,6 +210,7 @@ class Runner:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, Any, Any]:
+        self.state.uncaptured = current_streams()
         try:
             return (yield)
         finally:
@@ -224,26 +224,3 @@ class Runner:
 
     def pytest_unconfigure(self) -> None:
         self.cleanup.close()
-
-
-def observe_phase(run: RowRun, call: pytest.CallInfo[None], report: Any) -> None:
-    raised = call.excinfo.value if call.excinfo else None
-    if run.in_body:  # a report of pytest's `subtests` fixture
-        if report.failed:
-            run.observed.failures.append(Finding("subtest failed", str(raised)))
-        return
-    if call.when == "call":
-        run.observed.xfail = hasattr(report, "wasxfail")
-        if not run.body_ended:  # another plugin failed the item around its body
-            run.end_body(raised)
-        elif raised and run.result().outcome == "pass":
-            run.observed.errors.append(error_finding(raised))
-    elif call.when == "setup" and not raised:
-        return
-    elif run.job:
-        run.job.wait()
-    if raised and call.when != "call":
-        run.fixture_raised(raised, set_up=call.when == "setup")
-    if call.when == "teardown":
-        run.close()
-    show_result(run, report)

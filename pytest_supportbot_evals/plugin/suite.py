@@ -19,7 +19,7 @@ from ..datasets.case import Case
 from ..datasets.load import load_cases
 from ..results.baseline import Baseline
 from . import entry
-from .internals import argument_names, fixture_chains, is_parameter
+from .internals import Fixture, argument_names, fixture_chains, is_parameter
 from .marker import Marker
 from .options import given
 from .vanished import baseline_path, is_shadowing
@@ -57,7 +57,10 @@ class Suite:
             for name in OWN_FIXTURES
             if name in self.fixtures and self.fixtures[name].func.__module__ == entry.__name__
         ]
-        self.user_models = "model" in self.parameters()
+        self.parameters = [name for name, each in self.fixtures.items() if is_parameter(each)]
+        self.user_models = "model" in self.parameters
+        self.pooled = False  # its rows overlap
+        self.row_fixtures: list[Fixture] | None = None  # where we set them up, and not pytest
         self.judges = choose(config, "judge", marker.judges, settings.judge)
         self.models: Sequence[str | None] = [None]
         if not self.user_models and (self.uses("llm") or self.uses("model")):
@@ -76,10 +79,6 @@ class Suite:
         self.folder = "/".join(map(portable_name, folders))
         self.baseline_path = baseline_path(config, definition.path, ".".join(names))
         self.baseline = Baseline(self.baseline_path) if marker.baseline else None
-
-    def parameters(self) -> list[str]:
-        """The names that the test's own `parametrize` gives values to."""
-        return [name for name, fixture in self.fixtures.items() if is_parameter(fixture)]
 
     def uses(self, name: str) -> bool:
         """A project may have a fixture of its own by that name, or one that wraps ours."""

@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from ..core.files import portable_name
-from .entry import BASELINE_EXTENSION, BASELINES_SEEN
+from .entry import BASELINE_EXTENSION
 from .options import snapshot_folder
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -38,9 +38,8 @@ def baseline_path(config: pytest.Config, module: Path, test_name: str) -> Path:
 
 
 def vanished_suites(
-    session: pytest.Session, in_use: Collection[Path], skipped_modules: Collection[Path]
+    session: pytest.Session, unused_baselines: Collection[Path], skipped_modules: Collection[Path]
 ) -> Iterator[VanishedSuite]:
-    """`in_use` are the baseline paths of the suites that were collected."""
     config = session.config
     found: dict[tuple[Path, str], str] = {}
     for module in skipped_modules:
@@ -50,7 +49,7 @@ def vanished_suites(
                     f"{test.name} has a floor, and did not run: its file was skipped on import. "
                     "Make the file import, or leave it out with --ignore."
                 )
-    for baseline in sorted(_baselines_in_selection(config).difference(in_use)):
+    for baseline in sorted(unused_baselines):
         module = baseline.parents[2] / f"{baseline.parent.name}.py"
         if not _was_left_out(config, module):
             file, name = os.path.relpath(baseline, config.invocation_params.dir), baseline.stem
@@ -63,16 +62,6 @@ def vanished_suites(
     for (module, name), message in found.items():
         parent = pytest.Module.from_parent(session, path=module)
         yield VanishedSuite.from_parent(parent, name=name, message=message)
-
-
-def _baselines_in_selection(config: pytest.Config) -> set[Path]:
-    """Those in the folders that pytest searched, and those of the files that it was given."""
-    found = set(config.stash[BASELINES_SEEN])
-    for argument in config.args:
-        if argument.endswith(".py"):
-            module = Path(os.path.abspath(config.invocation_params.dir / argument))  # noqa: PTH100
-            found.update(baseline_path(config, module, "x").parent.glob(f"*.{BASELINE_EXTENSION}"))
-    return found
 
 
 def _was_left_out(config: pytest.Config, module: Path) -> bool:

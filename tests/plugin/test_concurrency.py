@@ -14,12 +14,6 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
-def answer_in_groups(server, size):
-    """No call is answered until `size` are in flight."""
-    barrier = threading.Barrier(size, timeout=30)
-    server.respond = lambda request: (barrier.wait(), server.echo(request))[1]
-
-
 @pytest.mark.parametrize("define", ["def", "async def"])
 @pytest.mark.parametrize("plugin", ["-pno:asyncio", "--asyncio-mode=auto"])
 def test_rows_overlap_run_once_and_keep_their_own_output(project, server, define, plugin):
@@ -46,7 +40,7 @@ def test_rows_overlap_run_once_and_keep_their_own_output(project, server, define
                 assert report.caplog.endswith(f"logged {name}") and "\\n" not in report.caplog
     """,
     )
-    answer_in_groups(server, 4)
+    server.answer_in_groups(4)
     run = project.live("--eval-concurrency=4", plugin)
     assert (run.code, run.counts) == (0, (12, 0, 0))
     assert list(run.cases) == [each["id"] for each in rows(12)]
@@ -71,17 +65,6 @@ def test_no_row_starts_ahead_of_its_marks_or_its_wider_fixtures(project, server)
     assert project.live("--eval-concurrency=8").counts == (6, 0, 0)
     asked = sorted(request.prompt.partition(" [[")[0] for request in server.requests)
     assert asked == [f"{name} on right-{n}" for name in "xy" for n in range(3)]
-
-
-def test_a_function_scoped_fixture_makes_a_suite_serial_and_says_so(project, server):
-    project.rows(rows(4))
-    project.test("""
-        @pytest.mark.golden("rows.jsonl")
-        def test_it(case, llm, monkeypatch): llm.chat("[[sleep=0.02]]")
-    """)
-    run = project.live("--eval-concurrency=4")
-    assert run.out.count("it runs serially: it uses the function-scoped fixture `monkeypatch`") == 1
-    assert server.peak_in_flight == 1
 
 
 def test_exit_first_stops_the_spending(project, server):

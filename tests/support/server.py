@@ -119,6 +119,11 @@ class Server(ThreadingHTTPServer):
         text = str(tries) if "count" in orders else said[1] if said else "ok"
         return chat_stream(text) if request.json.get("stream") else text
 
+    def answer_in_groups(self, size):
+        """No call is answered until `size` are in flight."""
+        barrier = threading.Barrier(size, timeout=30)
+        self.respond = lambda request: (barrier.wait(), self.echo(request))[1]
+
     def handle_error(self, request, client_address):
         pass  # clients hang up on purpose
 
