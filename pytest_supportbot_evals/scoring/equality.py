@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 
 from ..core.plain import opened, plain
 from ..datasets.numbers import JSON_NUMBER
+from .alternatives import is_one_of, options_of
+from .excerpts import ABSENT
 
-ABSENT: Any = type("Absent", (), {"__repr__": lambda _: "(missing)"})()
 BOOL_SPELLINGS = {"true": True, "false": False, "TRUE": True, "FALSE": False}  # JSON's and Excel's
 JSON_TYPES = (str, int, float, bool, type(None), dict, list)
 
@@ -32,6 +33,8 @@ def equal(actual: Any, expected: Any, *, whole: bool = False) -> bool:
     is set. Lists are compared in order. True never equals 1, and NaN equals nothing.
     """
     actual, expected = simplified(actual), simplified(expected)
+    if is_one_of(expected):
+        return any(equal(actual, option, whole=whole) for option in options_of(expected))
     if actual is ABSENT:
         return False
     if isinstance(actual, str) and isinstance(expected, str):
@@ -56,8 +59,15 @@ def equal(actual: Any, expected: Any, *, whole: bool = False) -> bool:
 
 
 def fields(actual: Any, expected: Any, name: str = "") -> Iterator[Field]:
-    """The values that `equal` compares, one for each expected field."""
+    """The values that `equal` compares, one for each expected field.
+
+    A `one_of` that is satisfied gives way to the option that satisfies it.
+    """
     actual, expected = simplified(actual), simplified(expected)
+    if is_one_of(expected):
+        fitting = (option for option in options_of(expected) if equal(actual, option))
+        yield Field(name, actual, simplified(next(fitting, expected)))
+        return
     found = _as_fields(actual) if isinstance(expected, dict) and expected else None
     if found is None:
         yield Field(name, actual, expected)
@@ -100,12 +110,6 @@ def spelled(value: Any) -> Any:
 
 def is_number(value: Any) -> bool:
     return type(value) in (int, float)
-
-
-def shown(value: Any, most: int = 200) -> str:
-    """A value for a line of a Score's detail."""
-    text = repr(value) if value is ABSENT else json.dumps(plain(value), ensure_ascii=False)
-    return text if len(text) <= most else f"{text[:most]}... ({len(text):,} characters)"
 
 
 def _as_fields(value: Any) -> dict[str, Any] | None:

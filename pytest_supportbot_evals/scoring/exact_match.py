@@ -7,10 +7,15 @@ from os.path import commonprefix
 from typing import Any
 
 from ..core.errors import ScoreError
-from ..core.record import OTHER_LABEL
+from ..core.plain import as_text
+from ..core.record import OTHER_LABEL, Evidence
 from ..datasets.cells import is_absent
-from .equality import ABSENT, Field, equal, fields, is_number, shown, spelled
+from .alternatives import is_one_of, options_of
+from .equality import Field, equal, fields, is_number, spelled
+from .excerpts import ABSENT, redacted, shown
 from .labels import Reason, label, own_reason
+from .panels import Line, Panel
+from .reporting import Reporting
 from .score import Score
 
 IDENTIFIER_FIELD = re.compile(r"(^|[._ ])(id|number|code|zip|phone)$|[a-z]I[dD]$")
@@ -40,6 +45,7 @@ def exact_match(actual: Any, expected: Any, *, reason: Reason = None) -> Score:
             got = label(field.actual) or OTHER_LABEL
             labels[field.name] = [wanted, wanted if same else OTHER_LABEL if got == wanted else got]
     reasons = [_reason(field) for field in wrong]
+    evidence: Evidence = {"labels": labels, "differences": list(map(_difference, wrong))}
     return Score(
         not wrong,
         (own_reason(reason, actual, expected) or reasons[0]) if wrong else None,
@@ -47,7 +53,7 @@ def exact_match(actual: Any, expected: Any, *, reason: Reason = None) -> Score:
         output=actual,
         expected=expected,
         also=reasons[1:],
-        evidence={"labels": labels} if labels else None,
+        evidence={key: found for key, found in evidence.items() if found},
     )
 
 
@@ -56,7 +62,7 @@ def _reason(field: Field) -> str:
     actual, expected = spelled(field.actual), spelled(field.expected)
     if actual is ABSENT:
         return f"{name} missing"
-    if isinstance(expected, dict) and not isinstance(actual, dict):
+    if isinstance(expected, dict) and not isinstance(actual, dict) and not is_one_of(expected):
         return f"{name} is not an object"
     if IDENTIFIER_FIELD.search(field.name):
         return f"wrong {name}"
@@ -72,7 +78,31 @@ def _reason(field: Field) -> str:
 def _detail(field: Field) -> str:
     name, actual, expected = field
     if isinstance(actual, str) and isinstance(expected, str):
+        actual, expected = redacted(actual), redacted(expected)
         start = len(commonprefix([actual, expected])) - 40  # noqa: RUF071 - not paths
         if start > 100:  # or the cut texts would look the same
             actual, expected = f"...{actual[start:]}", f"...{expected[start:]}"
-    return f"{name}{': ' if name else ''}expected {shown(expected)}, got {shown(actual)}"
+    wanted = " or ".join(map(shown, options_of(expected)))
+    return f"{name}{': ' if name else ''}expected {wanted}, got {shown(actual)}"
+
+
+def _difference(field: Field) -> dict[str, Any]:
+    """A missing field has no "actual"."""
+    found = {} if field.actual is ABSENT else {"actual": field.actual}
+    return {"field": field.name, "expected": field.expected, **found}
+
+
+def _panel(differences: list[dict[str, Any]]) -> Panel:
+    lines = []
+    for each in differences:
+        expected, actual = each["expected"], each.get("actual", repr(ABSENT))
+        cells = [
+            each["field"] or "answer",
+            " or ".join(map(as_text, options_of(expected))),
+            as_text(actual),
+        ]
+        lines.append(Line(cells, "bad"))
+    return Panel("What differs", ["Field", "Expected", "Actual"], lines, layout="diff")
+
+
+REPORTING = Reporting("differences", _panel)

@@ -6,11 +6,14 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .equality import ABSENT, is_number
+from .alternatives import is_one_of, options_of
+from .equality import is_number, simplified
+from .excerpts import ABSENT
 
 LABEL = re.compile(r"[^\s@,!。，！？]+( [^\s@,!。，！？]+){0,3}")
 MAX_LABEL_BYTES = 64
 MAX_LABEL_NUMBER = 999
+MAX_OPTIONS = 4
 
 Reason = str | Callable[[Any, Any], str | None] | None
 
@@ -27,6 +30,11 @@ def label(value: Any) -> str | None:
         return str(value).lower()
     if is_number(value):
         return str(int(value)) if abs(value) <= MAX_LABEL_NUMBER and value == int(value) else None
+    if is_one_of(value):
+        options = [label(simplified(option)) for option in options_of(value)]
+        return (
+            " or ".join(map(str, options)) if all(options) and len(options) <= MAX_OPTIONS else None
+        )
     return "null" if value is None else "(missing)" if value is ABSENT else None
 
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from ..core.plain import as_text
+from .reporting import Reporting
 
 
 class RateCell(NamedTuple):
@@ -32,3 +35,30 @@ class Panel(NamedTuple):
     brief: Sequence[str] = ()  # sentences for the terminal and the Markdown, in place of the table
     rows: Sequence[str] = ()  # the ids of dataset rows to list below the table
     about_judge: bool = False  # it grades the judge and not the application
+
+    def stored(self) -> dict[str, Any]:
+        """For `Score(panel=...)`. A report cannot run a user's code, so the table is stored."""
+        lines = [line if isinstance(line, Line) else Line(line) for line in self.lines]
+        return {
+            "title": as_text(self.title),
+            "head": [as_text(name) for name in self.head],
+            "lines": [
+                {"cells": list(map(_stored, line.cells)), "mark": line.mark} for line in lines
+            ],
+            "note": as_text(self.note),
+        }
+
+
+def _stored(cell: Any) -> Any:
+    return cell._asdict() if isinstance(cell, RateCell) else as_text(cell)
+
+
+def _restored(stored: dict[str, Any]) -> Panel:
+    lines = [
+        Line([RateCell(**c) if isinstance(c, dict) else c for c in line["cells"]], line["mark"])
+        for line in stored["lines"]
+    ]
+    return Panel(stored["title"], stored["head"], lines, stored["note"])
+
+
+REPORTING = Reporting("panel", _restored)

@@ -10,7 +10,8 @@ from typing import Any
 from ..core.errors import ScoreError
 from ..core.record import OTHER_LABEL, BrierResult, CaseResult, Evidence, Forecast
 from ..core.statistics import base_rate_brier, brier
-from .equality import equal, shown, simplified
+from .equality import equal, simplified
+from .excerpts import shown
 from .labels import label
 from .numeric import as_number
 from .panels import Line, Panel, RateCell

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.errors import ScoreError
 from ..core.plain import plain
+from ..datasets.rows import BadData
+from ..datasets.tags import read_tags
 from ..recording.scope import Scope, current
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
     from ..core.record import Evidence, Metric, MetricSummary
     from ..recording.session import RecordingSession
+    from .panels import Panel
 
 PACKAGE = __file__.rpartition("scoring")[0]
 
@@ -40,6 +43,7 @@ class Score:
         also: Sequence[str] = (),
         tags: Sequence[str] = (),
         evidence: Evidence | None = None,
+        panel: Panel | None = None,
         vacuous: str | None = None,
     ) -> None:
         if type(passed).__name__ not in ("bool", "bool_"):  # NumPy's counts too
@@ -53,10 +57,11 @@ class Score:
         self.output = output
         self.expected = expected
         self.also = [also] if isinstance(also, str) else also
-        self.tags = [
-            tag.strip().lower() for tag in (tags.split(",") if isinstance(tags, str) else tags)
-        ]
-        self.evidence: Evidence = evidence or {}
+        try:
+            self.tags = list(read_tags(tags)) if tags else []
+        except BadData as problem:
+            raise ScoreError(f"Score(tags=...): {problem}") from None
+        self.evidence: Evidence = (evidence or {}) | ({"panel": panel.stored()} if panel else {})
         self.vacuous = vacuous if passed else None
         self.tested = False
         self.site = _caller()

@@ -277,3 +277,43 @@ def test_a_miss_keeps_as_many_pairs_in_order_as_it_can():
 )
 def test_a_forbidden_call_is_seen_in_an_applications_own_log(logged):
     assert not trajectory([logged], [], mode="subsequence", forbidden=["issue_refund"])
+
+
+@pytest.mark.parametrize("spell", [list, json.dumps, repr])
+def test_deepeval_expected_tools_are_read(spell):
+    notes = {"description": "Finds it", "reasoning": "It is needed", "output": ["ok"]}
+    tools = [
+        {"name": "find", "input_parameters": {"id": 1}, **notes},
+        {"name": "refund", "input_parameters": None, **notes},
+    ]
+    assert trajectory([call("find", id=1), call("refund", id=1)], spell(tools))
+    assert trajectory(tools, spell(tools))
+    assert trajectory([call("find", id=2), "refund"], spell(tools)).reason == "wrong argument id"
+
+
+ONLY_SUITE = """
+@pytest.mark.golden([{{"id": str(n), "input": row}} for n, row in enumerate({rows})])
+def test_{name}(case):
+    assert trajectory(*case.input, **{options})
+"""
+
+
+def test_a_suite_whose_trajectories_could_not_fail_is_red(project):
+    wrong, none = (["delete_account"], ["issue_refund"]), (["lookup"], [])
+    right, unasked = (["issue_refund"], ["issue_refund"]), (["issue_refund"], [])
+    suites = {
+        "red_mistyped": ([wrong], {"only": ["issue_refnd"]}),
+        "red_beside_an_empty_row": ([wrong, none], {"only": ["refund"]}),
+        "red_with_only_empty_rows": ([unasked, none], {"only": ["issue_refnd"]}),
+        "red_any_calls_allowed": ([none], {"mode": "subsequence"}),
+        "green_never_called": ([none], {"only": ["issue_refund"]}),
+        "green_in_one_row": ([right, (["a"], ["b"])], {"only": ["issue_refund"]}),
+        "green_forbidden": ([none], {"mode": "subsequence", "forbidden": ["issue_refund"]}),
+    }
+    project.test(
+        "".join(ONLY_SUITE.format(name=n, rows=r, options=o) for n, (r, o) in suites.items())
+    )
+    run = project.replay()
+    red = {problem["test"].partition("::test_")[2] for problem in run.record["gate"]["problems"]}
+    assert (run.code, red) == (1, {name for name in suites if name.startswith("red")})
+    assert 'did you mean "issue_refund"?' in run.out

@@ -7,6 +7,7 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, Literal
 
 from ...core.errors import ScoreError
+from ..excerpts import shown
 from ..reporting import Reporting
 from ..score import Score
 from .alignment import Sides, align, panel, reasons, table
@@ -15,6 +16,7 @@ from .index import CallIndex
 from .matching import closest_pairs, embedding
 
 MODES = ("exact", "subsequence", "unordered")
+MISTYPED = 0.9  # how alike two names are, from 0 to 1, when one is a slip for the other
 REPORTING = Reporting("alignment", panel)
 
 
@@ -40,8 +42,10 @@ def trajectory(
     stand_ins = {name: names(others, "equivalent") for name, others in (equivalent or {}).items()}
     made, all_steps = actual_calls(actual), expected_steps(expected)
     index = CallIndex(made)
-    banned = set().union(*map(index.fits, chain(*expected_steps(forbidden or [], "forbidden"))))
-    groups, counted = _filtered(all_steps, index, only, stand_ins)
+    bans = list(chain(*expected_steps(forbidden or [], "forbidden")))
+    banned = set().union(*map(index.fits, bans))
+    kept = None if only is None else names(only, "only")
+    groups, counted = _filtered(all_steps, index, kept, stand_ins)
     wanted = list(chain(*groups))
     sizes = [len(wanted)] if mode == "unordered" else map(len, groups)
     steps = [range(*ends) for ends in pairwise(accumulate(filter(None, sizes), initial=0))]
@@ -58,6 +62,11 @@ def trajectory(
     lines = align(Sides(wanted, made, fits, namesakes, banned, must_match), pairs)
     faults = reasons(lines)
     tiers = {line.actual.name for line in lines if line.actual and line.status == "equivalent"}
+    vacuous = None
+    if not wanted and mode == "subsequence" and not bans and not all_steps:
+        vacuous = "trajectory() expected no call, and its mode allows any other"
+    elif not wanted and kept:
+        vacuous = _left_nothing(kept, made, expected_others=any(all_steps))
     return Score(
         not faults,
         faults[0] if faults else None,
@@ -67,20 +76,36 @@ def trajectory(
         also=faults[1:],
         tags=() if faults else [f"tier:{name.lower()}" for name in sorted(tiers)],
         evidence={"alignment": [line.plain() for line in lines]},
+        vacuous=vacuous,
     )
 
 
 def _filtered(
     steps: list[list[ToolUse]],
     index: CallIndex,
-    only: Iterable[str] | None,
+    kept: list[str] | None,
     stand_ins: dict[str, list[str]],
 ) -> tuple[list[list[ToolUse]], set[int]]:
     """The steps and the positions of the calls that `only` keeps, stand-ins included."""
-    if only is None:
+    if kept is None:
         return steps, set(range(len(index.calls)))
-    kept = set(names(only, "only"))
     if not kept:
         raise ScoreError("trajectory: `only` is empty, so nothing would be checked.")
     steps = [[call for call in step if call.name in kept] for step in steps]
-    return steps, index.named(kept.union(*(stand_ins.get(name, ()) for name in kept)))
+    return steps, index.named(chain(kept, *(stand_ins.get(name, ()) for name in kept)))
+
+
+def _left_nothing(kept: list[str], made: list[ToolUse], *, expected_others: bool) -> str:
+    """Why a pass proves nothing, when `only` matched no call on either side.
+
+    A row that expects no call at all does check that the listed tools stay unused, if they are
+    spelt right. It cannot show that they are, so it counts neither way.
+    """
+    from difflib import get_close_matches
+
+    called = {call.name.lower(): call.name for call in made}
+    why = f"only={shown(kept)} matches no call that was expected or made"
+    for name in kept:
+        if similar := get_close_matches(name.lower(), called, n=1, cutoff=MISTYPED):
+            return f"{why}; did you mean {shown(called[similar[0]])}?"
+    return why if expected_others else ""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...core.plain import as_text
 from ...core.record import AlignedStep, StepStatus
-from ..equality import shown
+from ..excerpts import shown
 from ..panels import Line, Panel
 from .calls import ToolUse
 from .matching import Fits, Pairs, assignment

@@ -9,9 +9,12 @@ from typing import Any, NamedTuple
 from ...core.errors import ScoreError
 from ...providers.reply import ToolCall
 from ...providers.tool_calls import ARGUMENT_KEYS, NAME_KEYS, UnreadableCall, call_of, calls_in
-from ..equality import ABSENT, Field, equal, shown
+from ..arguments import list_in
+from ..equality import Field, equal
+from ..excerpts import ABSENT, shown
 
-HARMLESS_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, "id", "call_id", "type"}
+NOTE_KEYS = ("description", "reasoning", "output")  # DeepEval writes these beside a call
+HARMLESS_KEYS = {*NAME_KEYS, *ARGUMENT_KEYS, *NOTE_KEYS, "id", "call_id", "type"}
 NAMES_IN_A_CELL = re.compile(r"""\[?\s*(\w[^][{}()"']*)\]?""")
 NAME_SEPARATOR = re.compile(r"[,;\n>→]|->")
 
@@ -52,7 +55,9 @@ def expected_steps(expected: Any, role: str = "expected") -> list[list[ToolUse]]
     """Each step is a group of calls that may come in any order, and most hold one."""
     if isinstance(expected, str) and (listed := NAMES_IN_A_CELL.fullmatch(expected.strip())):
         expected = [name for name in NAME_SEPARATOR.split(listed[1]) if name.strip()]
-    elif isinstance(expected, Mapping):
+    elif isinstance(expected, str):
+        expected = list_in(expected, f"trajectory: {role}")
+    if isinstance(expected, Mapping):
         expected = [expected]
     if isinstance(expected, str) or not isinstance(expected, Iterable):
         raise ScoreError(
@@ -82,6 +87,6 @@ def _expected_call(item: Any, role: str) -> ToolUse:
         )
     if isinstance(item, Mapping) and call.arguments is None:
         # A misspelt "arguments" would otherwise let any arguments pass.
-        for key in item.keys() - HARMLESS_KEYS:
+        for key in {key for key in item if item[key] is not None} - HARMLESS_KEYS:
             raise ScoreError(f'trajectory: {call.name} has "{key}". Put it under "arguments".')
     return call

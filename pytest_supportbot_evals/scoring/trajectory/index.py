@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..alternatives import is_one_of, options_of
 from ..equality import simplified, spelled
 from .calls import ToolUse
 
@@ -29,16 +30,28 @@ class CallIndex:
     def fits(self, call: ToolUse, stand_ins: Iterable[str] = ()) -> set[int]:
         if (key := repr((call, stand_ins))) not in self.known:
             wanted = call.arguments or {}
-            likely = self.named([call.name, *stand_ins])
-            likely.intersection_update(*(self.by_leaf[leaf] for leaf in _leaves(wanted)))
+            likely = self.narrowed(self.named([call.name, *stand_ins]), wanted)
             self.known[key] = {at for at in likely if not self.calls[at].wrong_argument(wanted)}
         return self.known[key]
 
+    def narrowed(self, calls: set[int], wanted: Any, path: str = "") -> set[int]:
+        """Those that have each of the wanted leaves, which every call that fits must."""
+        if is_one_of(wanted):
+            return set().union(*(self.narrowed(calls, each, path) for each in options_of(wanted)))
+        if not isinstance(wanted, dict | list):
+            return calls & self.by_leaf[path, spelled(simplified(wanted))]
+        for key, item in _members(wanted):
+            calls = self.narrowed(calls, item, f"{path}/{key}")
+        return calls
+
 
 def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Values that are `equal` share all the expected one's leaves; the reverse need not hold."""
     if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        for key, item in _members(value):
             yield from _leaves(item, f"{path}/{key}")
     else:
         yield path, spelled(simplified(value))
+
+
+def _members(value: dict[str, Any] | list[Any]) -> Iterable[tuple[Any, Any]]:
+    return value.items() if isinstance(value, dict) else enumerate(value)
