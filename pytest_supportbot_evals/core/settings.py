@@ -22,6 +22,7 @@ class Settings:
     timeout: float = 120
     retries: int = 3
     budget: float | None = None
+    max_error_rate: float | None = None
     shard: tuple[int, int] | None = None
     gate: Literal["strict", "paired"] = "strict"
     prune: bool = False
@@ -30,6 +31,7 @@ class Settings:
     cassettes: Path = Path("cassettes")
     prices: Sequence[str] = ()
     passthrough: Sequence[str] = ()
+    frozen: Sequence[str] = ()
     ignore: Sequence[str] = ()
     redact: Sequence[str] = ()
     decision_models: Sequence[str] = ()

@@ -78,6 +78,9 @@ OPTIONS = {
     ),
     "retries": Option("N", "retries of a failed call (default: 3)", number(int, 0), "int"),
     "budget": Option("USD", "start no live call once this is spent", number(float, 0), "float"),
+    "max_error_rate": Option(
+        "SHARE", "of provider failures, in a live run", number(float, 0, 1), "float"
+    ),
     "shard": Option("I/N", "run one of N stable parts of the rows", shard),
     "gate": Option("GATE", "strict (default) or paired", one_of("strict", "paired")),
     "prune": Option("", "delete recordings of rows that are gone", bool, "bool"),
@@ -88,6 +91,7 @@ OPTIONS = {
 INI_LISTS = {
     "prices": "lines of MODEL = INPUT, OUTPUT in USD per million tokens",
     "passthrough": "services that stay live in replay, as HOST or HOST:PORT",
+    "frozen": "services that answer from their recordings in live and rerecord too",
     "ignore": "patterns of changing text that requests are not matched on",
     "redact": "patterns of personal data to keep out of everything written",
     "decision_models": "further model ids that speak the Decisions API",

@@ -59,7 +59,7 @@ def describe(suite: Suite, config: pytest.Config, selected: set[str]) -> Planned
             "dataset": suite.dataset,
             "min_pass_rate": suite.marker.min_pass_rate,
             "floors": suite.marker.floors,
-            "max_error_rate": suite.marker.max_error_rate,
+            "max_error_rate": suite.max_error_rate,
             "baseline": suite.marker.baseline,
             "unselected_rows": unselected,
             "picked": bool(unselected) and (by_name or len(selected) == 1),

@@ -113,7 +113,7 @@ class Runner:
             accepted=suite.baseline.accepted(identity) if suite.baseline else None,
             updating=self.updating,
             paired=suite_key(identity) in self.collection.paired,
-            allows_outages=bool(marker.max_error_rate) and self.settings.mode == "live",
+            allows_outages=bool(suite.max_error_rate) and self.settings.mode == "live",
             redact=self.shareable,
         )
         run = RowRun(item, row, identity, self.context, rules)

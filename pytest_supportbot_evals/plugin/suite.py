@@ -48,6 +48,8 @@ class Suite:
         self.marker = marker = Marker.read(mark)
         self.test = definition.nodeid
         self.name = definition.name.removeprefix("test_")
+        own_rate = marker.max_error_rate
+        self.max_error_rate = settings.max_error_rate if own_rate is None else own_rate
         self.repeats = settings.repeat
         self.arguments, chains = argument_names(definition), fixture_chains(definition)
         self.fixtures = {name: chains[name][-1] for name in metafunc.fixturenames if name in chains}

@@ -20,7 +20,13 @@ permissions:
 env:
   PYTHON_VERSION: "3.13"
   CASSETTES: cassettes
+  # The weekly run: its budget in USD, the share of provider failures that it may have, and the
+  # services that answer from their recordings (* is every service but the models).
   LIVE_BUDGET: "3"
+  LIVE_MAX_ERROR_RATE: "0.02"
+  LIVE_FROZEN: "*"
+  # An artifact takes its file's name, which cannot be used again when a job is run again.
+  REPORT: report-${{ github.run_attempt }}.html
   # Installs the project of the current folder into $VENV. Change it to fit yours.
   INSTALL: |
     python -m venv "$VENV"
@@ -63,7 +69,7 @@ jobs:
         # The summary is written below, once there is a base to compare with.
         run: >-
           env -u GITHUB_STEP_SUMMARY pytest --eval-mode=replay
-          --eval-json="$RUNNER_TEMP/run.json" --html="$RUNNER_TEMP/report.html"
+          --eval-json="$RUNNER_TEMP/run.json" --html="$RUNNER_TEMP/$REPORT"
       - name: Replay the base branch
         if: ${{ !cancelled() }}
         continue-on-error: true
@@ -91,9 +97,8 @@ jobs:
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v7
         with:
-          path: ${{ runner.temp }}/report.html
+          path: ${{ runner.temp }}/${{ env.REPORT }}
           archive: false
-          overwrite: true
       - name: Update the comment
         # A fork's token cannot comment. Its results are in the step summary.
         if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
@@ -120,15 +125,28 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
+      - name: Look for a provider
+        id: provider
+        env:
+          FOUND: ${{ secrets.OPENROUTER_API_KEY != '' || secrets.OPENAI_API_KEY != '' || secrets.EVAL_API_KEY != '' || vars.OLLAMA_HOST != '' }}
+        run: |
+          echo "found=$FOUND" >> "$GITHUB_OUTPUT"
+          if [ "$FOUND" != true ]; then
+            echo "::notice title=Live evals skipped::Set the secret OPENROUTER_API_KEY, OPENAI_API_KEY or EVAL_API_KEY, or the variable OLLAMA_HOST."
+          fi
       - uses: actions/checkout@v6
+        if: steps.provider.outputs.found == 'true'
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
+        if: steps.provider.outputs.found == 'true'
         with:
           python-version: ${{ env.PYTHON_VERSION }}
       - name: Install
+        if: steps.provider.outputs.found == 'true'
         run: VENV="$RUNNER_TEMP/venv" bash -ec "$INSTALL"
       - name: Run live
+        if: steps.provider.outputs.found == 'true'
         env:
           OPENROUTER_API_KEY: ${{ secrets.OPENROUTER_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
@@ -138,14 +156,21 @@ jobs:
           hosted=()
           if [ -f evals/hosted.args ]; then hosted=(@evals/hosted.args); fi
           "$RUNNER_TEMP/venv/bin/pytest" "${hosted[@]}" --eval-mode=live --eval-gate=paired \
-            --eval-budget="$LIVE_BUDGET" --html="$RUNNER_TEMP/report.html"
+            --eval-budget="$LIVE_BUDGET" --eval-max-error-rate="$LIVE_MAX_ERROR_RATE" \
+            --override-ini="eval_frozen=$LIVE_FROZEN" --html="$RUNNER_TEMP/$REPORT" \
+            --eval-json="$RUNNER_TEMP/run-$GITHUB_RUN_NUMBER-$GITHUB_RUN_ATTEMPT.json"
       - name: Keep the report
-        if: ${{ !cancelled() }}
+        if: ${{ !cancelled() && steps.provider.outputs.found == 'true' }}
         uses: actions/upload-artifact@v7
         with:
-          path: ${{ runner.temp }}/report.html
+          path: ${{ runner.temp }}/${{ env.REPORT }}
           archive: false
-          overwrite: true
+      - name: Keep the run record, for `supportbot-evals history`
+        if: ${{ !cancelled() && steps.provider.outputs.found == 'true' }}
+        uses: actions/upload-artifact@v7
+        with:
+          path: ${{ runner.temp }}/run-${{ github.run_number }}-${{ github.run_attempt }}.json
+          archive: false
 
   record:
     if: github.event_name == 'workflow_dispatch'

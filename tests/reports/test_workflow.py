@@ -12,19 +12,21 @@ from pytest_supportbot_evals.cli.scaffold import STARTER, WORKFLOW
 from tests.support.project import row
 
 OFFERED = (STARTER / "workflow.yml").read_text(encoding="utf-8")
-JOBS = yaml.safe_load(OFFERED)["jobs"]
+DEFINED = yaml.safe_load(OFFERED)
+JOBS = DEFINED["jobs"]
 
 
 @pytest.fixture
 def shell(project, tmp_path_factory):
     temp = tmp_path_factory.mktemp("runner")
     programs = Path(sys.executable).parent
-    env = {
+    env = DEFINED["env"] | {
         "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",
         "HOME": str(temp),
         "RUNNER_TEMP": str(temp),
         "INSTALL": f'mkdir "$VENV" && ln -s "{programs}" "$VENV/bin"',
-        "CASSETTES": "cassettes",
+        "REPORT": "report.html",
+        "GITHUB_OUTPUT": str(temp / "output"),
         "GITHUB_ACTIONS": "true",
         "GITHUB_REF": "refs/heads/change",
         "GITHUB_STEP_SUMMARY": str(temp / "summary.md"),
@@ -93,3 +95,17 @@ def test_the_weekly_run_takes_the_hosted_options_and_keeps_to_its_budget(project
     assert shell(step("live", "Run live"), LIVE_BUDGET="0.0025") != 0
     assert [request.json["model"] for request in project.server.requests] == ["hosted"] * 3
     assert (shell.temp / "report.html").exists()
+
+
+def test_the_weekly_run_is_skipped_with_a_notice_where_there_is_no_provider(shell, capfd):
+    assert shell(step("live", "Look for a provider"), FOUND="false") == 0
+    assert "::notice" in capfd.readouterr().out
+    assert (shell.temp / "output").read_text() == "found=false\n"
+    assert all("provider.outputs.found" in each["if"] for each in JOBS["live"]["steps"][1:])
+
+
+def test_a_job_that_is_run_again_uploads_under_a_new_name():
+    steps = (each for job in JOBS.values() for each in job["steps"])
+    paths = [each["with"]["path"] for each in steps if "upload" in each.get("uses", "")]
+    named = [path.replace("env.REPORT", DEFINED["env"]["REPORT"]) for path in paths]
+    assert ["github.run_attempt" in path for path in named] == [True] * 3
