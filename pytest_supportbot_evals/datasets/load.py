@@ -91,9 +91,6 @@ class _CaseMaker:
         keys = set(map(column_key, found))
         if found and (missing := self.wanted.missing(keys)):
             raise MissingColumns(missing, found, rows[0][0])
-        for key, path in self.paths.items():
-            if key not in keys and all(lookup(row, path, loosely=True) is None for _, row in rows):
-                raise BadData(f"no row has a value at `{path}`. Check that path in `columns`.")
         cases = []
         if self.from_table:
             self.strict_columns |= {
@@ -105,6 +102,10 @@ class _CaseMaker:
             except BadData as problem:
                 raise BadData(str(problem), line) from None
             rows[index] = line, None  # so that a large file is not in memory twice
+        for key, path in self.paths.items():
+            graded = any("draft" not in case.tags for case in cases)
+            if graded and not any(key in case for case in cases):
+                raise BadData(f"no row has a value at `{path}`. Check that path in `columns`.")
         return cases
 
     def case(self, line: int, row: Any) -> Case:

@@ -132,3 +132,61 @@ def test_a_row_that_breaks_the_schema_is_named(refusal):
 def test_a_draft_may_be_incomplete(load):
     table = 'input,expected,days,tags\na,praise,1,\n,"[""half",,Draft\n'
     assert [case.tags for case in load("a.csv", table, schema=Ticket)] == [(), ("draft",)]
+
+
+NESTED = {
+    "a.jsonl": '{"vars": {"Question": "hi"}, "assert": [{"value": "x"}, {"value": "y"}]}',
+    "a.json": '{"tests": [{"vars.question": "hi", "assert": [{"value": "y"}]}]}',
+    "a.yaml": "tests:\n- vars: {question: hi}\n  assert: [{value: y}]",
+    "a.csv": 'Title\nvars,assert\n"{""question"": ""hi""}",[{\'value\': \'y\'}]\n',
+    "b.csv": "vars.question,assert[-1].value\nhi,y\n",
+}
+
+
+@pytest.mark.parametrize("name", NESTED)
+def test_columns_take_dotted_paths(load, name):
+    columns = {"input": "vars.question", "expected": "assert[-1].value"}
+    [case] = load(name, NESTED[name], columns=columns)
+    assert (case.input, case.expected) == ("hi", "y")
+
+
+def test_a_path_that_leads_nowhere_is_named(refusal):
+    rows = '{"vars": {"q": "a"}}\n{"vars": {}}'
+    assert "line 2: the row has no `vars.q`" in refusal(
+        "a.jsonl", rows, columns={"input": "vars.q"}
+    )
+    misspelt = {"input": "vars.q", "expected": "vars.anser"}
+    assert "no row has a value at `vars.anser`" in refusal("a.jsonl", rows, columns=misspelt)
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        "critical.",
+        "ＣＲＩＴＩＣＡＬ",
+        "#Critical!",
+        "“critical”",
+        "crit\u200bical",
+        "a | critical",
+        "a/critical",
+    ],
+)
+def test_critical_however_it_is_typed(tags):
+    [case] = load_cases([{"input": "a", "tags": tags}], name="rows")
+    assert "critical" in case.tags
+
+
+@pytest.mark.parametrize("tag", ["critcal", "critical billing", "сritical"])
+def test_a_tag_close_to_critical_is_refused(refusal, tag):
+    assert f"line 2: the tag `{tag}` is not `critical`" in refusal("a.csv", f"input,tags\na,{tag}")
+
+
+def test_other_tags_are_kept_as_typed():
+    tags = ("non-critical", "not critical", "critical-care", "a/b", "c++", "draft email", "v1.")
+    assert load_cases([{"input": "a", "tags": tags}], name="rows")[0].tags == tags
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.yaml", "a.xlsx"])
+def test_a_git_lfs_pointer_is_named(refusal, name):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
+    assert "Git LFS pointer" in refusal(name, pointer)

@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 A, B = '{"id": "a", "input": "x\u2028y"}', '{"id": "b", "input": ""}'
@@ -97,3 +100,30 @@ def test_yaml_aliases_and_merges(load):
 )
 def test_broken_yaml(refusal, text, message):
     assert message in refusal("a.yaml", text)
+
+
+@pytest.mark.parametrize(
+    "spell", [str, lambda text: re.sub(r"_(\w)", lambda m: m[1].upper(), text)]
+)
+def test_an_adk_eval_set_gives_a_row_for_each_case(load, spell):
+    def turn(question, answer, **steps):
+        return {
+            "user_content": {"role": "user", "parts": [{"text": question}]},
+            "final_response": {"role": None, "parts": [{"text": answer, "function_call": None}]},
+            "intermediate_data": steps,
+        }
+
+    call = {"name": "roll", "args": {"sides": 6}, "id": "c1"}
+    events = [{"author": "bot", "content": {"parts": [{"function_call": call}]}}]
+    listed = [
+        {"eval_id": "one", "conversation": [turn("Roll", "4", tool_uses=[call])]},
+        {
+            "eval_id": "two",
+            "conversation": [turn("Hi", "Hello"), turn("Roll", "4", invocation_events=events)],
+        },
+    ]
+    one, two = load("a.evalset.json", spell(json.dumps({"eval_set_id": "s", "eval_cases": listed})))
+    tools = [{"name": "roll", "arguments": {"sides": 6}}]
+    for case in (one, two):
+        assert (case.input, case.expected, case["expected_tools"]) == ("Roll", "4", tools)
+    assert (one.id, [turn["content"] for turn in two["history"]]) == ("one", ["Hi", "Hello"])

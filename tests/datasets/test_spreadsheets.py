@@ -185,3 +185,24 @@ def test_a_doubtful_number_is_refused(tmp_path, cell):
 )
 def test_a_line_that_parses_but_not_as_it_was_meant_is_refused(refusal, name, text):
     assert "line 2" in refusal(name, text)
+
+
+def column(*cells):
+    return "input,calls\n" + "".join('a,"{}"\n'.format(c.replace('"', '""')) for c in cells)
+
+
+def test_lists_and_dicts_that_pandas_wrote_are_all_read(load):
+    values = [[], [1, -2.5], ["it's", 'a "b"', ""], {"a": None, "b": [True]}]
+    cases = load("a.csv", column(*map(str, values), "[nan, np.float64(0.5), (1, 2)]"))
+    assert [case["calls"] for case in cases] == [*values, [None, 0.5, [1, 2]]]
+
+
+@pytest.mark.parametrize(
+    "cell", ["['a' 'b']", "[1 2 3]", "[Timestamp('2026-01-02')]", "{'a', 'b'}"]
+)
+def test_a_list_that_cannot_be_read_among_others_is_refused(refusal, cell):
+    assert "line 3: `calls` looks like JSON" in refusal("a.csv", column("['a']", cell))
+
+
+def test_an_apostrophe_is_content_in_a_row_that_was_not_imported(load):
+    assert load("a.csv", "id,input\na,'-' is a dash")[0].input == "'-' is a dash"

@@ -64,8 +64,8 @@ class Spool:
         """In the log's order. An id is a hash, so the lowest ids are a sample that is stable."""
         chosen = self.database.execute(
             """SELECT (SELECT cells FROM rows WHERE id = sample.id), id
-               FROM (SELECT id, position FROM rows ORDER BY id LIMIT ?) AS sample
-               ORDER BY position, id""",
+               FROM (SELECT id, position, rowid AS turn FROM rows ORDER BY id LIMIT ?) AS sample
+               ORDER BY position, turn""",
             (limit or -1,),
         )
         return ((row_id, marshal.loads(cells)) for cells, row_id in chosen)
