@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from math import prod
 from typing import Any
 
 from ..core.errors import ScoreError
@@ -15,6 +16,8 @@ from .reporting import Reporting
 from .score import Score
 
 MAX_SECONDS = 2
+MAX_REPEATS = 100_000
+REPEAT = re.compile(r"(\)?)\{0*([1-9]\d{0,9})\d*[,}]")
 FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
 
 
@@ -54,6 +57,9 @@ def _source(pattern: Any) -> str:
 def _search(source: str, text: str) -> str | None:
     import regex  # unlike `re`, it can give up on a pattern that backtracks without end
 
+    if _unrolled(source) > MAX_REPEATS:  # it writes each one out in memory, before any timeout
+        message = f"{shown(source, quoted=False)} asks for more than {MAX_REPEATS:,} repeats."
+        raise ScoreError(f"matches(): {message} Use a smaller count.", reason="invalid pattern")
     source, text = (unicodedata.normalize("NFC", each) for each in (source, text))
     try:
         # Its clock is the whole process's, so other threads are kept from running meanwhile.
@@ -68,6 +74,13 @@ def _search(source: str, text: str) -> str | None:
             reason="pattern too slow",
         ) from None
     return found[0] if found else None
+
+
+def _unrolled(source: str) -> int:
+    """An upper bound, which takes every repeated group to be inside the others."""
+    repeats = REPEAT.findall(source)
+    longest = max((int(count) for group, count in repeats if not group), default=1)
+    return longest * prod(int(count) for group, count in repeats if group)
 
 
 def _panel(evidence: dict[str, Any]) -> Panel:

@@ -170,3 +170,9 @@ def test_a_pattern_that_takes_for_ever_is_an_error(monkeypatch):
     monkeypatch.setattr(patterns, "MAX_SECONDS", 0.01)
     with pytest.raises(ScoreError, match="gave up"):
         matches("a" * 100 + "!", r"^(a|aa)+$")
+
+
+@pytest.mark.parametrize("pattern", ["a{100001}", "(a{400}){400,}"])
+def test_a_pattern_that_would_fill_the_memory_is_an_error(pattern):
+    with pytest.raises(ScoreError, match="repeats"):
+        matches("a", pattern)
