@@ -16,11 +16,16 @@ from ..providers.reply import Reply
 from .excerpts import shown
 
 NO_REPLY = "no reply"
-# Quoted items in any brackets, or bare ones with commas between them. `[name]` is plain text.
+QUOTES = "\"'“”„‘’«»"
 MEANT_AS_LIST = re.compile(
-    r"""\[[\s\[{]*["'“”„‘’«].*|[{(]\s*["'“”„‘’«].*[})]|\[[^\[\]]*\]""", re.DOTALL
+    rf"""  \[ [\s\[{{]* [{QUOTES}] .*                # ["a", "b"], even if it is broken
+         | [{{(] \s* [{QUOTES}] .* [}})]             # ('a', 'b') or {{"a": 1}}
+         | ["“] [^"”]+ ["”] \s*,\s* ["“] .* ["”]     # "a", "b"
+         | \[ \s* \]
+         | \[ [^\[\],;，、]* [,;，、] [^\[\]]* \]      # [a, b], but not [name]
+    """,
+    re.DOTALL | re.VERBOSE,
 )
-ONE_BARE_ITEM = re.compile(r"""\[\s*[^\s"'“”„‘’«,;，、][^,;，、]*\]""")
 
 
 def reply_text(reply: Any, scorer: str) -> str | None:
@@ -54,7 +59,7 @@ def items_in(cell: Any, what: str) -> list[Any]:
 def list_in(text: str, what: str) -> Any:
     """The list that a text spells in JSON or Python, or the text if it is not meant as one."""
     spelled = text.strip()
-    if not MEANT_AS_LIST.fullmatch(spelled) or ONE_BARE_ITEM.fullmatch(spelled):
+    if not MEANT_AS_LIST.fullmatch(spelled):
         return text
     for read in (json.loads, read_literal):
         with suppress(ValueError, RecursionError):

@@ -69,6 +69,7 @@ def test_a_number_is_not_required_of_a_longer_one_but_is_forbidden_in_it():
         '["sue", "law suit"]',
         " ['sue', 'law suit']",
         "('sue', 'law suit')",
+        '"sue", "law suit"',
         "sue\r\nlaw suit\n",
         (phrase for phrase in ("sue", "law suit")),
     ],
