@@ -10,7 +10,15 @@ from ..core.plain import plain
 from .reply import ToolCall
 
 NAME_KEYS = ("name", "tool_name", "toolName", "function")
-ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "kwargs", "input_parameters")
+ARGUMENT_KEYS = (
+    "arguments",
+    "args",
+    "input",
+    "parameters",
+    "kwargs",
+    "input_parameters",
+    "inputParameters",
+)
 ID_KEYS = ("call_id", "tool_call_id", "toolUseId", "id")
 OTHER_ROLES = ("user", "tool", "function", "system", "developer")
 WRAPPERS = ("function", "custom", "function_call", "functionCall", "toolUse")
