@@ -10,6 +10,7 @@ from typing import Any
 from ..core.errors import ScoreError
 from ..core.record import OTHER_LABEL, BrierResult, CaseResult, Evidence, Forecast
 from ..core.statistics import base_rate_brier, brier
+from .alternatives import is_one_of
 from .equality import equal, simplified
 from .excerpts import shown
 from .labels import label
@@ -36,6 +37,8 @@ def probability(
     truth = label(simplified(expected)) or str(simplified(expected))
     if expected is None or simplified(expected) == "":
         raise ScoreError(f"probability({name!r}) has no expected answer to compare with.")
+    if is_one_of(expected):
+        raise ScoreError(f"probability({name!r}) needs one right answer, and cannot take one_of().")
     if threshold is not None:
         threshold = _chance(threshold, "threshold")
     chances: dict[str, float] = {}

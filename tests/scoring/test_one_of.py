@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_supportbot_evals import exact_match, one_of, trajectory
+from pytest_supportbot_evals import exact_match, one_of, probability, trajectory
 from pytest_supportbot_evals.core.errors import ScoreError
 
 
@@ -52,3 +52,15 @@ def test_no_options_leave_nothing_to_compare_with():
         exact_match("a", one_of(""))
     with pytest.raises(ScoreError, match="no values"):
         trajectory(["ship"], ["ship"], forbidden=ship(by=one_of([])))
+
+
+def test_options_may_be_whole_sets_of_arguments():
+    either = {"name": "ship", "arguments": one_of([{"by": "air"}, {"zone": 2}])}
+    assert trajectory([ship(by="sea", zone=2)], [either])
+    assert trajectory([ship(by="sea", zone=1)], [either]).reason == "wrong argument by"
+    assert not trajectory([ship(by="air")], ["ship"], forbidden=either)
+
+
+def test_a_forecast_has_one_right_answer():
+    with pytest.raises(ScoreError, match="one right answer"):
+        probability({"a": 0.5, "b": 0.5}, one_of(["a", "b"]))

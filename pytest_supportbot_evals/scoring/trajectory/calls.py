@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ...core.errors import ScoreError
 from ...providers.reply import ToolCall
 from ...providers.tool_calls import ARGUMENT_KEYS, NAME_KEYS, UnreadableCall, call_of, calls_in
+from ..alternatives import is_one_of, options_of
 from ..arguments import list_in
 from ..equality import Field, equal
 from ..excerpts import ABSENT, shown
@@ -34,6 +35,9 @@ class ToolUse(NamedTuple):
 
     def wrong_argument(self, wanted: dict[str, Any]) -> Field | None:
         """The first of the wanted arguments that this call lacks or has another value for."""
+        if is_one_of(wanted):
+            faults = [self.wrong_argument(option or {}) for option in options_of(wanted)]
+            return None if None in faults else faults[0]
         given = self.arguments if isinstance(self.arguments, dict) else {}
         for name, value in wanted.items():
             if not equal(given.get(name, ABSENT), value, whole=True):
@@ -80,7 +84,9 @@ def _group(step: Any) -> Iterable[Any]:
 
 def _expected_call(item: Any, role: str) -> ToolUse:
     call = ToolUse.of(found) if (found := call_of(item)) else None
-    if call is None or not isinstance(call.arguments, dict | None):
+    if call is None or not all(
+        isinstance(each, dict | None) for each in options_of(call.arguments)
+    ):
         raise ScoreError(
             f"trajectory: {role} holds {shown(item)}. A call is a name or "
             '{"name": ..., "arguments": {...}}, and a group is one list of calls.'
