@@ -1,30 +1,33 @@
-"""The `judge` fixture: one model, or a jury, grades an answer against a rubric."""
+"""The `judge` fixture: one model, or a jury, grades an answer."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..client.llm import LLM, chat_request, in_thread
+from ..client.llm import in_thread
 from ..client.schemas import response_format
-from ..core.errors import EvalError, FatalModelError, JudgeError, ScoreError
+from ..core.errors import ScoreError
 from ..core.files import digest
 from ..core.plain import plain
-from .judge_prompt import VERDICT_SCHEMA, fixed_messages, question
+from . import faithfulness, judge_prompt, preference
+from .judge_prompt import question
+from .jury import Ask, Opinion, Poll
 from .score import Score
-from .verdicts import Word, read_verdict
+from .verdicts import read_verdict
 
 if TYPE_CHECKING:
-    from ..core.record import Judgement, Vote
-    from ..recording.call import Call
+    from ..core.record import Judgement
     from ..recording.session import RecordingSession
 
 PARAMS = {"temperature": 0, "max_tokens": 2000}  # room for a model that thinks first
 
 
 class Judge:
+    """In each method `reason` labels a miss, and other keyword arguments go to the model."""
+
     def __init__(self, jury: Sequence[str], session: RecordingSession) -> None:
         self.jury = list(jury)
         self.session = session
@@ -44,32 +47,127 @@ class Judge:
         reason: str | None = None,
         **params: Any,
     ) -> Verdict:
-        """`reason` labels a miss; by default the start of the rubric does."""
-        if not isinstance(rubric, str) or not rubric.strip():
-            raise ScoreError(
-                "judge(output, rubric) needs a rubric: say what passes and what fails."
-            )
-        fixed = fixed_messages(rubric, examples or ())
-        params = {**PARAMS, "response_format": response_format(VERDICT_SCHEMA), **params}
-        poll = Poll(self, chat_request([*fixed, question(output, input, context)], params))
-        judgement: Judgement = {
-            "jury": self.jury,
-            "rubric": rubric,
-            "prompt_digest": digest(json.dumps(fixed)),
-            "output": plain(output),
-            "input": plain(input),
-            "context": plain(context),
-            "verdict": poll.decide(),
-            "votes": poll.votes,
-        }
-        return Verdict(poll, judgement, reason or f"judge: {shortened(rubric)}")
+        """Passes if the answer meets the rubric."""
+        require_rubric(rubric, "judge(output, rubric)")
+        fixed = judge_prompt.fixed_messages(rubric, examples or ())
+
+        def interview(ask: Ask) -> Opinion:
+            verdict, why = read_verdict(ask([*fixed, question(output, input, context)]))
+            return Opinion("pass" if verdict == "pass" else "fail", why)
+
+        poll = self.poll(interview, judge_prompt.SCHEMA, params)
+        shown = Shown(rubric, fixed, output, input, context)
+        return Verdict(poll, shown, reason or f"judge: {shortened(rubric)}")
+
+    def faithful(
+        self,
+        answer: Any,
+        *,
+        context: Any,
+        input: Any = None,
+        reason: str | None = None,
+        **params: Any,
+    ) -> Score:
+        """Passes if the context, one passage or a list, supports every claim in the answer."""
+        if is_blank(answer):
+            return no_answer(answer)
+        context = plain(list(context) if isinstance(context, Iterator) else context)
+        fixed = faithfulness.fixed_messages()
+        messages = [*fixed, question(answer, input, faithfulness.context_text(context))]
+        poll = self.poll(
+            lambda ask: faithfulness.read_claims(ask(messages)), faithfulness.SCHEMA, params
+        )
+        shown = Shown(faithfulness.RUBRIC, fixed, answer, input, context)
+        verdict = Verdict(poll, shown, reason or "unsupported claim")
+        verdict.evidence["claims"] = max(verdict.findings, key=len)
+        if not verdict.evidence["claims"]:
+            verdict.tags.append("no-claims")
+        return verdict
+
+    def prefers(
+        self,
+        answer: Any,
+        reference: Any,
+        rubric: str,
+        *,
+        input: Any = None,
+        reason: str | None = None,
+        **params: Any,
+    ) -> Score:
+        """Misses only if the reference is the better answer in both orders."""
+        require_rubric(rubric, "judge.prefers(answer, reference, rubric)")
+        if is_blank(reference):
+            raise ScoreError("judge.prefers has no reference to compare with. Give this row one.")
+        if is_blank(answer):
+            return no_answer(answer)
+        interview = partial(
+            preference.compare, rubric=rubric, input=input, answer=answer, reference=reference
+        )
+        poll = self.poll(interview, preference.SCHEMA, params)
+        fixed = preference.fixed_messages(rubric)
+        shown = Shown(rubric, fixed, answer, input, {"reference": reference})
+        verdict = Verdict(poll, shown, reason or "judge prefers the reference")
+        verdict.expected = reference
+        verdict.evidence["preference"] = preference.weakest(verdict.findings)
+        if verdict.evidence["preference"]["outcome"] == "flip":
+            verdict.tags.append("position-flip")
+        return verdict
 
     def acall(self, output: Any, rubric: str, **options: Any) -> Coroutine[Any, Any, Verdict]:
         return Unawaited(in_thread(partial(self, output, rubric, **options)))
 
+    def afaithful(self, answer: Any, **options: Any) -> Coroutine[Any, Any, Score]:
+        return Unawaited(in_thread(partial(self.faithful, answer, **options)))
+
+    def aprefers(
+        self, answer: Any, reference: Any, rubric: str, **options: Any
+    ) -> Coroutine[Any, Any, Score]:
+        return Unawaited(in_thread(partial(self.prefers, answer, reference, rubric, **options)))
+
+    def poll(
+        self, interview: Callable[[Ask], Opinion], schema: Any, params: dict[str, Any]
+    ) -> Poll:
+        params = {**PARAMS, "response_format": response_format(schema), **params}
+        return Poll(self.jury, self.session, params, interview)
+
+
+class Shown(NamedTuple):
+    """What the judge was shown. A calibration holds for one `fixed` part of the prompt."""
+
+    rubric: str
+    fixed: list[dict[str, str]]
+    output: Any
+    input: Any
+    context: Any
+
+
+class Verdict(Score):
+    def __init__(self, poll: Poll, shown: Shown, reason: str) -> None:
+        word = poll.decide()
+        judgement: Judgement = {
+            "jury": list(poll.jury),
+            "rubric": shown.rubric,
+            "prompt_digest": digest(json.dumps(shown.fixed)),
+            "output": plain(shown.output),
+            "input": plain(shown.input),
+            "context": plain(shown.context),
+            "verdict": word,
+            "votes": poll.votes,
+        }
+        deciding = [vote for vote in poll.votes if vote["verdict"] == word]
+        super().__init__(
+            word == "pass",
+            None if word == "pass" else reason,
+            "\n".join(f"{vote['model']}: {vote['reason']}" for vote in deciding),
+            output=judgement["output"],
+            evidence={"judgement": judgement},
+        )
+        self.poll = poll
+        self.findings = [each.findings for each in poll.opinions if each.verdict == word]
+
 
 class Unawaited(Coroutine[Any, Any, Any]):
-    """A bare coroutine is truthy, so `assert judge.acall(...)` would always pass."""
+    """A bare coroutine is truthy, so an `assert` with no `await` would always pass."""
 
     def __init__(self, inner: Coroutine[Any, Any, Any]) -> None:
         self.inner = inner
@@ -88,81 +186,25 @@ class Unawaited(Coroutine[Any, Any, Any]):
 
     def __bool__(self) -> bool:
         self.close()
-        raise ScoreError("Write `assert await judge.acall(...)`.", reason="judge not awaited")
-
-
-class Poll:
-    """Jurors are asked in a fixed order, so that a replay asks the same ones."""
-
-    def __init__(self, judge: Judge, request: dict[str, Any]) -> None:
-        self.jury, self.session, self.request = judge.jury, judge.session, request
-        self.votes: list[Vote] = []
-        self.failed: list[tuple[Call, EvalError]] = []
-
-    def decide(self) -> Word:
-        majority = len(self.jury) // 2 + 1
-        while True:
-            cast = [vote["verdict"] for vote in self.votes]
-            leader: Word = "pass" if cast.count("pass") >= cast.count("fail") else "fail"
-            if cast.count(leader) >= majority:
-                self.excuse_failures()
-                return leader
-            if cast.count(leader) + len(self.jury) - len(cast) < majority:
-                raise self.no_verdict()
-            self.ask_next()
-
-    def hear_everyone(self) -> None:
-        while len(self.votes) < len(self.jury):
-            self.ask_next()
-        self.excuse_failures()
-
-    def ask_next(self) -> None:
-        model = self.jury[len(self.votes)]
-        call = LLM(model, self.session, "judge").ask(self.request)
-        verdict: Word | None = None
-        try:
-            verdict, reason = read_verdict(call.answer())
-        except FatalModelError:
-            raise
-        except EvalError as problem:
-            self.failed.append((call, problem))
-            call.ask_again = call.reply is not None
-            reason = str(problem) if call.reply else problem.reason
-        cost = call.reply.cost if call.reply else None
-        self.votes.append({"model": model, "verdict": verdict, "reason": reason, "cost": cost})
-
-    def excuse_failures(self) -> None:
-        for call, _ in self.failed:
-            call.excused = True
-
-    def no_verdict(self) -> JudgeError:
-        lines = [f"{vote['model']}: {vote['verdict']}" for vote in self.votes if vote["verdict"]]
-        lines += [f"{call.model}: {problem}" for call, problem in self.failed]
-        reason = "jury has no majority"
-        if len(self.jury) == 1:
-            problem = self.failed[0][1]
-            reason = (
-                problem.reason if isinstance(problem, JudgeError) else f"judge: {problem.reason}"
-            )
-        if self.session.mode == "replay" and self.failed:
-            lines.append(f"To ask again, run:\n  {self.session.command('record')}")
-        error = JudgeError("The judge gave no verdict.\n" + "\n".join(lines), reason=reason)
-        self.session.faults.append(error)
-        return error
-
-
-class Verdict(Score):
-    def __init__(self, poll: Poll, judgement: Judgement, reason: str) -> None:
-        passed = judgement["verdict"] == "pass"
-        deciding = [vote for vote in poll.votes if vote["verdict"] == judgement["verdict"]]
-        super().__init__(
-            passed,
-            None if passed else reason,
-            "\n".join(f"{vote['model']}: {vote['reason']}" for vote in deciding),
-            output=judgement["output"],
-            evidence={"judgement": judgement},
+        raise ScoreError(
+            "The judge's verdict was never awaited. Write `assert await judge.acall(...)`, and "
+            "likewise for afaithful and aprefers.",
+            reason="judge not awaited",
         )
-        self.poll = poll
+
+
+def require_rubric(rubric: Any, usage: str) -> None:
+    if not isinstance(rubric, str) or not rubric.strip():
+        raise ScoreError(f"{usage} needs a rubric: a sentence that says what a good answer does.")
+
+
+def is_blank(text: Any) -> bool:
+    return text is None or (isinstance(text, str) and not text.strip())
+
+
+def no_answer(answer: Any) -> Score:
+    """Silence claims nothing and may tie, but it must not pass."""
+    return Score(False, "empty answer", "There is no text for the judge to grade.", output=answer)
 
 
 def shortened(rubric: str) -> str:
