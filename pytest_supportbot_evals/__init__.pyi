@@ -24,6 +24,8 @@ from .recording.session import tool_calls as tool_calls
 from .results.storage import load_record as load_record
 from .scoring.agrees import agrees as agrees
 from .scoring.alternatives import one_of as one_of
+from .scoring.customer import Conversation as Conversation
+from .scoring.customer import Customer as Customer
 from .scoring.exact_match import exact_match as exact_match
 from .scoring.json_shape import valid_json as valid_json
 from .scoring.judge import Judge as Judge

@@ -25,7 +25,9 @@ def obliging_model(request):
         reply["choices"][0]["logprobs"] = {"content": [token]}
         return reply
     if "response_format" in asked:
-        return json.dumps({"team": "billing", "reason": "It does.", "verdict": "pass"})
+        verdict = "tie" if "<first>" in request.prompt else "pass"
+        judged = {"reason": "It does.", "verdict": verdict, "claims": []}
+        return json.dumps({"team": "billing", "message": "Hi.", "done": True, **judged})
     return "billing" if "charged" in request.prompt else "ok"
 
 

@@ -16,6 +16,7 @@ class Settings:
     mode: Mode = "replay"
     model: Sequence[str] = ()
     judge: Sequence[str] = ()
+    customer: str | None = None
     base_url: str | None = None
     repeat: int = 1
     concurrency: int = 1

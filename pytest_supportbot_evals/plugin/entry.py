@@ -21,6 +21,7 @@ from .options import add_options, read_settings, snapshot_folder
 if TYPE_CHECKING:
     from ..client.llm import LLM
     from ..datasets.case import Case
+    from ..scoring.customer import Customer
     from ..scoring.judge import Judge
     from .row_run import RowRun
 
@@ -31,8 +32,8 @@ SPENT_BY_WORKER = pytest.StashKey[dict[str, float]]()
 BASELINE_EXTENSION = "baseline"
 MARKER = (
     "golden(source, *, min_pass_rate=None, max_error_rate=None, baseline=False, columns=None, "
-    "schema=None, models=None, judges=None, misses=(), live=False, concurrent=False): "
-    "run the test once for each row of a golden dataset"
+    "schema=None, models=None, judges=None, customer=None, misses=(), live=False, "
+    "concurrent=False): run the test once for each row of a golden dataset"
 )
 
 
@@ -179,6 +180,12 @@ def llm(request: pytest.FixtureRequest) -> LLM:
 def judge(request: pytest.FixtureRequest) -> Judge:
     """judge(output, rubric) has the judge or jury grade an answer, and returns a Score."""
     return row_run_of(request).judge
+
+
+@pytest.fixture
+def customer(request: pytest.FixtureRequest) -> Customer:
+    """customer(bot, goal) has a model play a customer, and returns the conversation."""
+    return row_run_of(request).customer
 
 
 @pytest.fixture

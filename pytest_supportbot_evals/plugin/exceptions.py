@@ -54,7 +54,7 @@ def _is_skip(raised: BaseException) -> bool:
 
 
 def _failure(raised: BaseException, sheet: Scoresheet) -> Finding:
-    turn, message = len(sheet.conversation) // 2, str(raised)
+    turn, message = sheet.turn, str(raised)
     if isinstance(raised, SchemaMismatch):
         return Finding(raised.reason, message, output=raised.text, turn=turn)
     if not isinstance(raised, ASSERTIONS):

@@ -24,6 +24,7 @@ class Marker:
         schema: Any = None,
         models: Any = None,
         judges: Any = None,
+        customer: str | None = None,
         misses: Any = (),
         live: bool = False,
         concurrent: bool = False,
@@ -31,6 +32,7 @@ class Marker:
         self.source, self.columns, self.schema = source, columns, schema
         self.baseline, self.live, self.concurrent = baseline, live, concurrent
         self.models, self.judges = as_list(models), as_list(judges)
+        self.customer = customer
         self.misses = tuple(as_list(misses))
         self.min_pass_rate: float | None = None
         self.floors: dict[str, float] = {}
@@ -46,6 +48,8 @@ class Marker:
             raise EvalError(
                 'models and judges take model ids, as in models=["openai/gpt-4o-mini"].'
             )
+        if not (customer is None or (isinstance(customer, str) and customer)):
+            raise EvalError('customer takes one model id, as in customer="openai/gpt-4o-mini".')
         if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in self.misses):
             raise EvalError("misses takes exception classes, as in misses=(ValueError,).")
 

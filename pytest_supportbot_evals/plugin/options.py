@@ -70,6 +70,7 @@ OPTIONS = {
     ),
     "model": Option("ID", "a model under test (repeatable)", ids, "args"),
     "judge": Option("ID", "a judge; several make a jury (repeatable)", ids, "args"),
+    "customer": Option("ID", "the model that plays the simulated customer", str),
     "base_url": Option("URL", "an OpenAI-compatible server for model ids with no prefix", url),
     "repeat": Option("N", "run each row N times", number(int, 1, 1000), "int"),
     "concurrency": Option("N", "rows in flight (default: 1)", number(int, 1, 1024), "int"),
@@ -180,7 +181,7 @@ def refuse_moved_root(config: pytest.Config) -> None:
 def rerun_options(config: pytest.Config) -> list[str]:
     """What was given on the command line that decides which rows exist and what they ask."""
     options = [f"--override-ini={text}" for text in config.option.override_ini or ()]
-    for name in ("model", "judge", "base_url", "repeat", "timeout", "cassettes"):
+    for name in ("model", "judge", "customer", "base_url", "repeat", "timeout", "cassettes"):
         value = given(config, name) or []
         options += [f"{flag(name)}={v}" for v in (value if isinstance(value, list) else [value])]
     return options

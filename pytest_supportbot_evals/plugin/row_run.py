@@ -24,6 +24,7 @@ from .suite import SuiteRow, cassette_folder, cassette_name
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
+    from ..scoring.customer import Customer
     from ..scoring.judge import Judge
     from .pool import Job
 
@@ -69,7 +70,7 @@ class RowRun:
     @property
     def model(self) -> str:
         if self.identity["model"] is None:
-            raise self.not_set_up("model", "models")
+            raise self.not_set_up("model", "models=[ID]")
         return str(self.identity["model"])
 
     @property
@@ -81,13 +82,21 @@ class RowRun:
         from ..scoring.judge import Judge
 
         if not self.suite.judges:
-            raise self.not_set_up("judge", "judges")
+            raise self.not_set_up("judge", "judges=[ID]")
         return Judge(self.suite.judges, self.recording)
+
+    @property
+    def customer(self) -> Customer:
+        from ..scoring.customer import Customer
+
+        if not self.suite.customer:
+            raise self.not_set_up("customer", "customer=ID")
+        return Customer(self.suite.customer, self.recording)
 
     def not_set_up(self, option: str, argument: str) -> FatalModelError:
         message = (
             f"{self.suite.test} needs a {option}. Pass --eval-{option}=ID, set eval_{option} in "
-            f"the ini file, or give golden(..., {argument}=[ID])."
+            f"the ini file, or give golden(..., {argument})."
         )
         return FatalModelError(message, reason=f"no {option} set")
 

@@ -25,7 +25,7 @@ from .options import given
 from .vanished import baseline_path, is_shadowing
 
 ROW = "eval_row"  # the parameter that carries a row to its item
-OWN_FIXTURES = ("case", "model", "llm", "judge", "repeat")
+OWN_FIXTURES = ("case", "model", "llm", "judge", "customer", "repeat")
 UNSAFE_IN_NODE_ID = re.compile(r"[^\w.:/+@=-]|::")
 
 
@@ -64,6 +64,8 @@ class Suite:
         self.pooled = False  # its rows overlap
         self.row_fixtures: list[Fixture] | None = None  # where we set them up, and not pytest
         self.judges = choose(config, "judge", marker.judges, settings.judge)
+        own_customer = None if given(config, "customer") else marker.customer
+        self.customer = own_customer or settings.customer
         self.models: Sequence[str | None] = [None]
         if not self.user_models and (self.uses("llm") or self.uses("model")):
             chosen = choose(config, "model", marker.models, settings.model)

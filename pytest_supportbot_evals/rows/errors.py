@@ -10,8 +10,8 @@ from .observed import Finding
 
 # The reasons of the failures that say nothing of the request: the next try may well succeed.
 OUTAGE = re.compile(
-    r"(judge: )?(provider )?(error (408|429|5\d\d)|timeout|connection \w+|server unreachable"
-    r"|(empty|unreadable) reply|gave no answer)"
+    r"(judge: |customer: )?(provider )?(error (408|429|5\d\d)|timeout|connection \w+"
+    r"|server unreachable|(empty|unreadable) reply|gave no answer)"
 )
 RUNNER_FRAME = re.compile(r"[/\\](_pytest|pluggy|pytest_supportbot_evals|asyncio)[/\\]")
 LIBRARY_FRAME = re.compile(r"[/\\](\w+-packages|python3[\d.]+|Lib|pytest_supportbot_evals)[/\\]")

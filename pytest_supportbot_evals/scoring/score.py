@@ -67,7 +67,7 @@ class Score:
         self.site = _caller()
         self._sheet = current_sheet() or Scoresheet()
         self._sheet.made.append(self)
-        self.turn = len(self._sheet.conversation) // 2
+        self.turn = self._sheet.turn
 
     @property
     def passed(self) -> bool:
@@ -102,6 +102,7 @@ class Scoresheet:
         self.checks: list[tuple[str | None, Score]] = []  # with their names
         self.metrics: dict[str, Metric] = {}
         self.conversation: list[dict[str, Any]] = []
+        self.turn = 0  # the one that a miss would name, from 1
 
     def forgotten(self) -> Score | None:
         """A score that the test never looked at, if it failed or the test looked at none."""
@@ -151,3 +152,4 @@ def turn(user: Any, assistant: Any) -> None:
             {"role": "user", "content": plain(user)},
             {"role": "assistant", "content": plain(assistant)},
         ]
+        sheet.turn = len(sheet.conversation) // 2
