@@ -52,11 +52,13 @@ class RowUsage:
 
 def usage() -> RowUsage:
     """The application's use so far in this row, without the judge's. A replay gives the same."""
+    for call in _application_calls("usage"):
+        if call.model and not call.finished and call.on_abandon:
+            call.on_abandon()  # an SDK may leave a stream open after its last event
     calls = _application_calls("usage")
     if not all(call.finished for call in calls):
         raise ScoreError(
-            "usage() cannot count a call that is still running. Read the response or stream to "
-            "its end first.",
+            "usage() cannot count a call that is still running. Wait for its response first.",
             reason="call still running",
         )
     return RowUsage(calls)

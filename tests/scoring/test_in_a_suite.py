@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pytest_supportbot_evals import EvalError, service_calls, usage
-from tests.support.server import COST, Response, completion
+from tests.support.server import COST, Response, chat_stream, completion
 
 CELLS = """id,input,must_say,must_not_say,relevant,unused
 right,"Sorry, no. You have ３０ days.","[""30 days"", ""sorry, no""]",guarantee,"a, b",
@@ -81,6 +81,14 @@ def test_unknown(case, llm):
     llm.chat("hi")
     llm.chat("unknown")
     assert getattr(usage(), case.input) < 1000
+
+@pytest.mark.golden([{"id": "left open", "input": "stream"}])
+def test_stream(case):
+    body = {"model": "m", "messages": [{"role": "user", "content": case.input}], "stream": True}
+    with httpx.stream("POST", os.environ["SERVER"] + "/v1/chat/completions", json=body) as reply:
+        lines = reply.iter_lines()
+        assert any("[DONE]" in line for line in lines)
+        assert usage().output_tokens == 5
 """
 
 
@@ -90,6 +98,8 @@ def test_usage_and_service_calls_are_the_same_in_a_replay(project, server):
     def respond(request):
         if "chat" not in request.path:
             return Response({}, next(refunds) if request.path == "/refund" else 200)
+        if request.prompt == "stream":
+            return chat_stream("ok")
         said = completion('{"reason": "Yes.", "verdict": "pass"}')
         return said | {"usage": None} if request.prompt == "unknown" else said
 
@@ -97,6 +107,7 @@ def test_usage_and_service_calls_are_the_same_in_a_replay(project, server):
     project.test(TRAFFIC)
     recorded, replayed = project.record().cases, project.replay().cases
     assert recorded["agent"]["outcome"] == replayed["agent"]["outcome"] == "pass"
+    assert recorded["left open"]["outcome"] == replayed["left open"]["outcome"] == "pass"
     assert recorded["agent"]["metrics"] == replayed["agent"]["metrics"]
     figures = {name: each["value"] for name, each in replayed["agent"]["metrics"].items()}
     assert figures.pop("seconds") == replayed["agent"]["latency"] > 0
