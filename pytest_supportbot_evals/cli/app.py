@@ -1,6 +1,8 @@
 """The supportbot-evals command: everything that needs no test run."""
 
+import io
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,14 +10,17 @@ from typing import Annotated
 
 import typer
 
+from ..core.changes import Comparison
 from ..core.errors import EvalError
 from ..core.files import write_atomically
-from ..core.wording import listed, one_line, rate_text, setup_label, suite_label, verdict
+from ..core.wording import listed, one_line, rate_text, setup_label, suite_label
 from ..reports import comparison_text, overview
 from ..reports.github import publish
 from ..reports.markdown import render_markdown
+from ..reports.verdict import verdict_on
 from ..results import pairing
-from ..results.comparison import Comparison, Side, sides_of
+from ..results.changes import changes_since
+from ..results.comparison import Side, sides_of
 from ..results.comparison import compare as compare_sides
 from ..results.storage import load_record, save_record
 from .history import history
@@ -33,8 +38,14 @@ app = typer.Typer(
 )
 
 
+def _escape_what_cannot_be_printed(errors: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors=errors)
+
+
 @contextmanager
 def _refusals() -> Iterator[None]:
+    _escape_what_cannot_be_printed("backslashreplace")
     try:
         yield
     except EvalError as problem:
@@ -150,9 +161,10 @@ def merge(
     save_record(record, output)
     for suite in record["suites"]:
         _say(f"{suite_label(suite)}: {rate_text(suite)}")
-    for problem in record["gate"]["problems"]:
+    verdict = verdict_on(record)
+    for problem in verdict.problems:
         _say(f"Gate: {problem['message']}")
-    _say(f"Evals {verdict(record)}: {overview.tally(record)}. Wrote {output}")
+    _say(f"{verdict.headline}: {overview.tally(record)}. Wrote {output}")
     publish(record, Path.cwd(), typer.echo)
     if not record["gate"]["passed"]:
         raise typer.Exit(GATE_FAILED)
@@ -164,18 +176,21 @@ def report(
     run: Annotated[Path, typer.Argument(metavar="RUN.json")],
     html: Annotated[Path | None, typer.Option(help="Write the HTML report here.")] = None,
     markdown: Annotated[Path | None, typer.Option(help="Write the Markdown here.")] = None,
-    base: Annotated[Path | None, typer.Option(help="The base branch's run record.")] = None,
+    base: Annotated[Path | None, typer.Option(help="Compare with this earlier run record.")] = None,
 ) -> None:
     """Make reports from a saved run. With no file named, print the Markdown."""
     from ..reports.page import render_page
 
     _refuse_overwriting([run, base], html, markdown)
-    record, base_record = load_record(run), load_record(base) if base else None
+    record = load_record(run)
+    if base:
+        record["changes"] = changes_since(load_record(base), record)
     if not html and not markdown:
-        typer.echo(render_markdown(record, base_record), nl=False)
+        _escape_what_cannot_be_printed("xmlcharrefreplace")  # which Markdown reads back
+        typer.echo(render_markdown(record), nl=False)
     for path, render in ((html, render_page), (markdown, render_markdown)):
         if path:
-            write_atomically(path, render(record, base_record))
+            write_atomically(path, render(record))
             _say(f"wrote {path}")
 
 

@@ -10,6 +10,9 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict  # pydantic cannot validate typing's own before 3.12
 
+from .changes import Changes
+from .traffic import Shared, Traffic
+
 FORMAT = 2
 OTHER_LABEL = "(other)"  # an answer that is no label, such as free text
 
@@ -34,7 +37,10 @@ class Span(TypedDict):
     input_tokens: int | None
     output_tokens: int | None
     cost: float | None
+    unpriced_calls: NotRequired[int]  # so that `cost` is partial
     error: NotRequired[str]
+    retries: NotRequired[list[str]]  # the failed tries of our own client, in a live call
+    traffic: NotRequired[Traffic]
     attributes: NotRequired[dict[str, Any]]
 
 
@@ -152,6 +158,8 @@ class CaseResult(Usage):
     checks: NotRequired[dict[str, bool]]  # by name
     fixed: NotRequired[list[str]]  # reasons that the baseline accepts, and that no longer occur
     traceback: NotRequired[str]  # of an error in the user's code
+    live_calls: NotRequired[int]  # of any kind
+    shared: NotRequired[Shared]  # only on its way to the run's `shared`
     called_models: NotRequired[list[str]]  # seen in its traffic, where they differ from `model`
 
 
@@ -376,9 +384,12 @@ class RunInfo(TypedDict):
     shard: Shard | None
     narrowed: bool  # by -k, -m, a path or the like, so other tests may exist
     folder: str  # where pytest was started, relative to the root dir
+    launcher: str  # what starts pytest from that folder, such as ".venv/bin/pytest"
     rerun_options: list[str]  # what `pytest NODEID` needs to run a row in the same way
     spent: float  # by the live calls of this run that had a price
     notes: list[str]
+    demo: bool
+    shared: Shared  # the prompts, tools and settings that spans name by key
 
 
 class RunRecord(RunInfo):
@@ -387,3 +398,4 @@ class RunRecord(RunInfo):
     totals: Totals
     suites: list[SuiteResult]
     cases: list[CaseResult]
+    changes: NotRequired[Changes]  # if it was compared with an earlier run

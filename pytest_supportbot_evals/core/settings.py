@@ -29,6 +29,8 @@ class Settings:
     prune: bool = False
     json: Path | None = None
     markdown: Path | None = None
+    base: Path | None = None
+    demo: bool = False
     cassettes: Path = Path("cassettes")
     prices: Sequence[str] = ()
     passthrough: Sequence[str] = ()

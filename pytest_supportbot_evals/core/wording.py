@@ -15,35 +15,19 @@ if TYPE_CHECKING:
         AgreementStats,
         Counts,
         Interval,
-        Mode,
         Rate,
         Role,
-        RunRecord,
         SuiteResult,
         Usage,
     )
 
 CUT_MARK = "…"
 RUNNER_COMMAND = re.compile(r"^ *::|##\[")
-MODE_LABELS = {
-    "replay": "DEMO MODE (cached)",
-    "record": "RECORD (live where not cached)",
-    "rerecord": "RERECORD (live)",
-    "live": "LIVE",
-}
 COST_SOURCES = {
     "provider": "provider's figure",
     "assumed": "assumed prices",
     "table": "price table",
 }
-
-
-def mode_label(mode: Mode) -> str:
-    return MODE_LABELS[mode]
-
-
-def verdict(record: RunRecord) -> str:
-    return "PASSED" if record["gate"]["passed"] else "FAILED"
 
 
 def setup_label(model: str | None, variant: str | None) -> str:
@@ -77,7 +61,7 @@ def count_text(counts: Counts | Rate) -> str:
     return f"{counts['passed']}/{counts['cases']}"
 
 
-def rate_text(suite: SuiteResult) -> str:
+def rate_text(suite: SuiteResult | Rate) -> str:
     """The count, the rate and its 95% interval: "45/50 90.0% [78.6, 95.7]"."""
     rate = percent(suite["pass_rate"])
     return f"{count_text(suite)} {rate} {interval_text(suite['interval'])}".rstrip()

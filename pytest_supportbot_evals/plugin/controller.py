@@ -17,14 +17,15 @@ from ..core.errors import EvalError
 from ..core.files import write_atomically
 from ..recording.run_context import RunContext
 from ..reports.github import publish
-from ..reports.terminal import print_scoreboard
+from ..reports.terminal import print_summary
 from ..results.assemble import assemble
 from ..results.storage import save_record
+from .base_run import BaseRun
 from .baselines import stale_baselines
 from .entry import SETTINGS
 from .inbox import Inbox
 from .notes import run_notes
-from .options import is_narrowed, rerun_options
+from .options import is_narrowed, launcher, rerun_options
 from .plan import Plan
 from .run_status import (
     corrected_status,
@@ -53,6 +54,7 @@ class Controller:
         self.config, self.settings = config, config.stash[SETTINGS]
         self.started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         self.inbox = Inbox(config)
+        self.base = BaseRun(config, self.settings)
         self.context: RunContext | None = None
         self.record: RunRecord | None = None
         self.html = None
@@ -117,15 +119,20 @@ class Controller:
             "folder": Path(
                 os.path.relpath(self.config.invocation_params.dir, self.config.rootpath)
             ).as_posix(),
+            "launcher": launcher(self.config),
             "rerun_options": redactor.data(rerun_options(self.config) + mode),
             "spent": inbox.spent,
             "notes": redactor.data(notes),
+            "demo": settings.demo,
+            "shared": redactor.data(inbox.shared),  # a key may have been learnt after its first use
         }
         if shard := settings.shard:
             info["shard"] = {"index": shard[0], "count": shard[1], "plan": plan["digest"] or ""}
         specs = [suite["spec"] for suite in plan["suites"].values()]
         gate = "strict" if self.config.getoption("update_snapshots", False) else settings.gate
-        return assemble(info, specs, cases, gate=gate, problems=redactor.data(problems))
+        record = assemble(info, specs, cases, gate=gate, problems=redactor.data(problems))
+        self.base.add_changes(record, redactor)
+        return record
 
     def write_files(self, record: RunRecord) -> None:
         if self.settings.json:
@@ -145,7 +152,7 @@ class Controller:
         if not (record := self.record):
             return
         if record["cases"] or record["notes"]:
-            print_scoreboard(terminalreporter, record)
+            print_summary(terminalreporter, record, has_page=bool(self.html))
         if record["cases"] or not record["gate"]["passed"]:
             publish(record, self.config.rootpath, terminalreporter.write_line)
 

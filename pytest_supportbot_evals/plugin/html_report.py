@@ -10,7 +10,7 @@ import os
 from contextlib import suppress
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 from pytest_html.basereport import BaseReport
@@ -22,7 +22,7 @@ from ..core.files import write_atomically
 
 if TYPE_CHECKING:
     from ..core.record import RunRecord
-    from ..reports.page import PytestParts
+    from ..reports.page.pytest_parts import PytestParts
 
 TEST_ID_CELL = '<td class="col-testId">'
 MEDIA = {"image": '<img src="{0}" alt="">', "video": '<video src="{0}" controls></video>'}
@@ -91,25 +91,26 @@ class EvalReport(SelfContainedReport):  # type: ignore[misc]
         write_atomically(self._report_path, render_page(self.record, parts=self._parts()))
 
     def _parts(self) -> PytestParts:
+        from ..reports.page.pytest_parts import NO_PARTS, OrdinaryTest, PytestParts
+
         gathered = self._report
-        tests = [_ordinary(test) for phases in gathered.data["tests"].values() for test in phases]
         sheets = (Path(os.path.expandvars(css)).expanduser() for css in self._config.option.css)
-        return {
-            "title": None if gathered.title == self._report_path.name else gathered.title,
-            "summary": [html for part in gathered.additional_summary.values() for html in part],
-            "header": gathered.table_header,
-            "tests": sorted(tests, key=lambda test: not test["failed"]),
-            "css": "".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
-        }
-
-
-def _ordinary(test: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "cells": list(map(_escaped_if_id, test["resultsTableRow"])),
-        "failed": test.get("result") in ("Failed", "Error"),
-        "log": test["log"],
-        "extras": "".join(map(_extra, test["extras"])),
-    }
+        return PytestParts(
+            title=NO_PARTS.title if gathered.title == self._report_path.name else gathered.title,
+            summary=[html for part in gathered.additional_summary.values() for html in part],
+            header=gathered.table_header,
+            tests=[
+                OrdinaryTest(
+                    cells=list(map(_escaped_if_id, test["resultsTableRow"])),
+                    failed=test.get("result") in ("Failed", "Error"),
+                    log=test["log"],
+                    extras="".join(map(_extra, test["extras"])),
+                )
+                for phases in gathered.data["tests"].values()
+                for test in phases
+            ],
+            css="".join(sheet.read_text(encoding="utf-8") for sheet in sheets),
+        )
 
 
 def _escaped_if_id(cell: str) -> str:

@@ -29,6 +29,7 @@ class Inbox:
         self.plan: Plan = {"suites": {}, "rows": {}, "digest": None, "notes": [], "vanished": {}}
         self.budgets: dict[str, Budget] = {}  # by process
         self.results: dict[str, CaseResult] = {}
+        self.shared: dict[str, Any] = {}
         self.failed: set[str] = set()  # node ids, of ordinary tests too
         self.unwritten: list[str] = []
         self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
@@ -61,6 +62,7 @@ class Inbox:
             case = self.from_worker(message) if isinstance(message, str) else message["case"]
             earlier = self.results.get(report.nodeid)  # from another worker, with --dist=each
             if case and not (earlier and earlier["outcome"] == "miss"):
+                self.shared.update(case.pop("shared", ()))
                 self.results[report.nodeid] = case
             if self.settings.mode != "replay" and time.monotonic() > self.next_progress_line:
                 self.show_progress()

@@ -6,8 +6,11 @@ import math
 import os
 import re
 import shlex
+import shutil
+import sys
 from collections.abc import Callable
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import pytest
@@ -87,6 +90,8 @@ OPTIONS = {
     "prune": Option("", "delete recordings of rows that are gone", bool, "bool"),
     "json": Option("FILE", "write the run record", str),
     "markdown": Option("FILE", "write a summary for a pull request", str),
+    "base": Option("FILE", "compare this run with that run record, in every output", str),
+    "demo": Option("", "label a replay DEMO MODE (cached)", bool, "bool"),
     "cassettes": Option("DIR", "where recordings are kept (default: cassettes)", str),
 }
 INI_LISTS = {
@@ -170,7 +175,7 @@ def refuse_moved_root(config: pytest.Config) -> None:
     if config.rootpath == here or not (here / "cassettes").is_dir() or config.option.rootdir:
         return
     for option, value in pairwise(map(str, args)):
-        takes_file = option in ("--eval-json", "--eval-markdown", "--html")
+        takes_file = option in ("--eval-json", "--eval-markdown", "--eval-base", "--html")
         if takes_file and (here / value).exists() and not (config.rootpath / "cassettes").is_dir():
             raise pytest.UsageError(
                 f"pytest took {value} for a test path, and so looks for settings and cassettes in "
@@ -185,6 +190,20 @@ def rerun_options(config: pytest.Config) -> list[str]:
         value = given(config, name) or []
         options += [f"{flag(name)}={v}" for v in (value if isinstance(value, list) else [value])]
     return options
+
+
+def launcher(config: pytest.Config) -> str:
+    """What starts this same pytest from the folder that it was started in."""
+    here, script = config.invocation_params.dir, Path(sys.executable).with_name("pytest")
+    # `python -m pytest` lets tests import from that folder, as a test file in it would.
+    by_module = Path(sys.argv[0]).name == "__main__.py" and not any(here.glob("test_*.py"))
+    program, rest = (Path(sys.executable), ["-m", "pytest"]) if by_module else (script, [])
+    on_path = shutil.which(program.name)
+    if program.is_relative_to(config.rootpath) and not (
+        on_path and Path(on_path).parent == program.parent
+    ):
+        return shlex.join([Path(os.path.relpath(program, here)).as_posix(), *rest])
+    return shlex.join([program.name, *rest])
 
 
 def command(config: pytest.Config, nodeids: list[str], mode: str) -> str:

@@ -41,6 +41,7 @@ class Call:
         self.enclosed = False  # made inside a `recorded` function
         self.finished = False
         self.response: Any = None
+        self.returned: Any = None  # by a `recorded` function, as plain data
         self.reply: Reply | None = None
         self.seconds = 0.0
         self.retries: list[dict[str, Any]] = []  # our client's failed attempts: error, seconds

@@ -35,7 +35,7 @@ def recorded(function: Callable[P, R]) -> Callable[P, R]:
         if not (call := begin(name, positions, args, kwargs)):
             return function(*args, **kwargs)
         if not call.live:
-            return call.replay(decode)
+            return returned(call, call.replay(decode))
         with running(call):
             return finish(call, function(*args, **kwargs))
 
@@ -45,7 +45,7 @@ def recorded(function: Callable[P, R]) -> Callable[P, R]:
         if not (call := begin(name, positions, args, kwargs)):
             return await start(*args, **kwargs)
         if not call.live:
-            return call.replay(decode)
+            return returned(call, call.replay(decode))
         with running(call):
             return finish(call, await start(*args, **kwargs))
 
@@ -95,4 +95,9 @@ def finish(call: Call, result: R) -> R:
     stored = encode(result) if call.session.mode != "live" and not call.enclosed else None
     call.session.run.redactor.learn_all(credentials.in_body(stored))
     call.finish(stored)
+    return returned(call, result)
+
+
+def returned(call: Call, result: R) -> R:
+    call.returned = plain(result)
     return result

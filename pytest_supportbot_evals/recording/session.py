@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..core.record import Mode, Span
     from ..datasets.case import Case
     from .run_context import RunContext
+    from .traffic import TrafficReader
 
 OWN_THREADS = "eval-"
 
@@ -152,9 +153,9 @@ class RecordingSession:
                 failed.pop(call.key, None)
         return next(iter(failed.values()), None)
 
-    def spans(self) -> list[Span]:
+    def spans(self, reader: TrafficReader | None = None) -> list[Span]:
         timing = self.cassette.timing if self.cassette and self.mode != "rerecord" else None
-        return self.timeline.spans(self.own_calls, timing)
+        return self.timeline.spans(self.own_calls, timing, reader)
 
     def missed_before_redaction(self) -> list[str]:
         """Why the row missed when it was recorded, if it is replayed on text with masks in it."""

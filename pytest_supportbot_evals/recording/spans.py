@@ -8,12 +8,14 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 from ..core.plain import plain
+from ..core.wording import seconds_text
 from .call import KIND_OF_ROLE
 
 if TYPE_CHECKING:
     from ..core.record import Span
     from .call import Call
     from .cassette import Timing
+    from .traffic import TrafficReader
 
 
 class Timeline:
@@ -27,11 +29,14 @@ class Timeline:
 
         return get_current_span().get_span_context().span_id
 
-    def spans(self, calls: list[Call], recorded: Timing | None) -> list[Span]:
+    def spans(
+        self, calls: list[Call], recorded: Timing | None, reader: TrafficReader | None = None
+    ) -> list[Span]:
+        """With a `reader`, each call's span also says what was sent and what came back."""
+        spans = own = [call_span(call) for call in calls]
         if self.app_spans:
-            spans = self.tree(calls)
+            spans = self.tree(calls, own)
         else:
-            spans = [call_span(call) for call in calls]
             # Replayed calls take no time, so they are laid end to end.
             if all(call.live for call in calls):
                 for span, call in zip(spans, calls, strict=True):
@@ -41,9 +46,13 @@ class Timeline:
                     span["start"] = round(before["start"] + before["seconds"], 4)
         if recorded and not any(call.live for call in calls):
             apply_timing(spans, recorded)
+        if reader:
+            places = {id(span): place for place, span in enumerate(spans)}
+            for span, call in zip(own, calls, strict=True):
+                span["traffic"] = reader.read(call, places[id(span)])
         return spans
 
-    def tree(self, calls: list[Call]) -> list[Span]:
+    def tree(self, calls: list[Call], own: list[Span]) -> list[Span]:
         replayed = sorted((call.started, call.seconds) for call in calls if not call.live)
         waited = [0.0, *accumulate(seconds for _, seconds in replayed)]
 
@@ -55,7 +64,9 @@ class Timeline:
             start, end = source.start_time / 1e9, (source.end_time or source.start_time) / 1e9
             span = app_span(source, as_if_live(end) - as_if_live(start))
             nodes.append((start, known_id, source.parent and source.parent.span_id, span))
-        nodes += [(call.started, None, call.parent_span, call_span(call)) for call in calls]
+        nodes += [
+            (c.started, None, c.parent_span, span) for c, span in zip(calls, own, strict=True)
+        ]
         nodes.sort(key=lambda node: node[0])
         index_of: dict[int | None, int] = {}
         for index, (start, span_id, parent, span) in enumerate(nodes):
@@ -99,6 +110,12 @@ def call_span(call: Call) -> Span:
         span["input_tokens"] = reply.usage.input_tokens
         span["output_tokens"] = reply.usage.output_tokens
         span["cost"] = reply.cost
+        if reply.cost is None:
+            span["unpriced_calls"] = 1
+    if call.retries:
+        span["retries"] = [
+            f"{each['error']}, {seconds_text(each['seconds'])}" for each in call.retries
+        ]
     if call.error:
         span["error"] = call.error.reason
     return span
@@ -118,9 +135,9 @@ def sum_into_parents(spans: list[Span]) -> None:
     for span in reversed(spans):
         if span["parent"] is not None:
             parent: Any = spans[span["parent"]]
-            for figure in ("input_tokens", "output_tokens", "cost"):
+            for figure in ("input_tokens", "output_tokens", "cost", "unpriced_calls"):
                 if (value := span.get(figure)) is not None:
-                    parent[figure] = (parent[figure] or 0) + value
+                    parent[figure] = (parent.get(figure) or 0) + value
 
 
 def apply_timing(spans: list[Span], recorded: Timing) -> None:

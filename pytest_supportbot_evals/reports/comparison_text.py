@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
+from ..core.changes import ChangeKind
 from ..core.statistics import SIGNIFICANCE
 from ..core.wording import counted, one_line, p_text, setup_label
 from ..results.comparison import compare, sides_of
@@ -12,8 +13,8 @@ from ..results.pairing import headline_pairs
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from ..core.changes import Comparison
     from ..core.record import Interval, RunRecord
-    from ..results.comparison import Comparison
 
 
 def comparison_lines(record: RunRecord) -> list[str]:
@@ -90,9 +91,8 @@ def figures(comparison: Comparison) -> dict[str, str]:
 
 
 def row_lists(comparison: Comparison) -> dict[str, list[str]]:
-    kinds = ("broken", "fixed", "added", "removed", "edited", "errored", "skipped")
     lists: Mapping[str, Any] = comparison
-    return {kind: lists[kind] for kind in kinds if lists[kind]}
+    return {kind: lists[kind] for kind in get_args(ChangeKind) if lists[kind]}
 
 
 def difference_text(difference: float | None, interval: Interval | None) -> str:

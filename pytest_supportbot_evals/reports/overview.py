@@ -4,10 +4,28 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..core.wording import count_text, counted, money, percent
+from ..core.usage import FIELDS, Spend
+from ..core.wording import cost_text, count_text, counted, money, percent
 
 if TYPE_CHECKING:
-    from ..core.record import RunRecord
+    from ..core.record import Role, RunRecord, Usage
+
+MODE_LABELS = {
+    "replay": "REPLAY",
+    "record": "RECORD (live where not cached)",
+    "rerecord": "RERECORD (live)",
+    "live": "LIVE",
+}
+COST_NAMES: dict[Role, str] = {
+    "application": "Cost",
+    "judge": "Judge's cost",
+    "customer": "Simulated customer's cost",
+}
+
+
+def mode_label(record: RunRecord) -> str:
+    is_demo = record["demo"] and record["mode"] == "replay"
+    return "DEMO MODE (cached)" if is_demo else MODE_LABELS[record["mode"]]
 
 
 def tally(record: RunRecord) -> str:
@@ -16,8 +34,7 @@ def tally(record: RunRecord) -> str:
     rate = totals["passed"] / totals["cases"] if totals["cases"] else None
     parts = [f"{count_text(totals)} cases passed ({percent(rate)})"]
     if totals["missed"]:
-        tolerated = sum(case["tolerated"] for case in record["cases"])
-        parts.append(f"{totals['missed']:,} missed ({tolerated:,} tolerated)")
+        parts.append(f"{totals['missed']:,} missed ({tolerated_misses(record):,} tolerated)")
     if totals["errors"]:
         parts.append(counted(totals["errors"], "error"))
     if totals["skipped"]:
@@ -25,11 +42,23 @@ def tally(record: RunRecord) -> str:
     return ", ".join(parts)
 
 
+def tolerated_misses(record: RunRecord) -> int:
+    return sum(case["tolerated"] and case["outcome"] == "miss" for case in record["cases"])
+
+
+def paying_roles(usage: Usage) -> list[Role]:
+    return [role for role in FIELDS if Spend.of(usage, role).calls]
+
+
+def costs(usage: Usage) -> dict[str, str]:
+    """The cost of each role that called a model, by the name that reports give it."""
+    return {COST_NAMES[role]: cost_text(usage, role) for role in paying_roles(usage)}
+
+
 def spending(record: RunRecord) -> str:
     if record["mode"] == "replay":
         return "Costs are as recorded: this run spent nothing."
-    totals = record["totals"]
-    if not (totals["unpriced_calls"] or totals["unpriced_judge_calls"]):
+    if not any(Spend.of(record["totals"], role).unpriced for role in FIELDS):
         return f"This run spent {money(record['spent'])}."
     if not record["spent"]:
         return "What this run spent is unknown."

@@ -1,139 +1,139 @@
-"""The scoreboard at the end of a pytest run."""
+"""The summary at the end of a pytest run. It fits a screen, unless -v asks for the details."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from ..core.wording import (
-    cost_text,
-    counted,
-    interval_text,
-    kappa_text,
-    listed,
-    mode_label,
-    money,
-    number_text,
-    one_line,
-    percent,
-    rate_text,
-    seconds_text,
-    setup_label,
-    verdict,
-)
-from .overview import spending, tally
+from ..core.word_diff import excerpt
+from ..core.wording import counted, listed, one_line, rate_text, seconds_text, setup_label
+from ..results.cases import fails_the_run
+from . import changes_text, overview
+from .rerun import rerun_command
+from .suite_text import check_rates, short_cost, suite_details, suite_names
+from .verdict import verdict_on
 
 if TYPE_CHECKING:
-    from ..core.record import AgreementStats, RunRecord, SuiteResult
+    from collections.abc import Iterator
+
+    from ..core.changes import Changes
+    from ..core.record import RunRecord, SuiteResult
 
 TOP_REASONS = 4
-MOST_TAGS = 12
+MOST_LINES = 6  # of each other list
+COLOURS = {"passed": "green", "failed": "red", "caution": "yellow"}
 
 
-def print_scoreboard(terminal: Any, record: RunRecord) -> None:
-    def say(text: str, **markup: bool) -> None:
-        terminal.write_line(one_line(text, 2000), **markup)
+def print_summary(terminal: Any, record: RunRecord, *, has_page: bool) -> None:
+    verbose, verdict = terminal.verbosity > 0, verdict_on(record)
 
-    terminal.write_sep("=", f"evals: {mode_label(record['mode'])}", bold=True)
-    by_test: defaultdict[str, list[SuiteResult]] = defaultdict(list)
-    for suite in record["suites"]:
-        by_test[suite["test"]].append(suite)
-    names = [suites[0]["name"] for suites in by_test.values()]
-    for test, suites in by_test.items():
-        say(test if names.count(suites[0]["name"]) > 1 else suites[0]["name"], bold=True)
-        labels = [setup_label(suite["model"], suite["variant"]) for suite in suites]
-        for label, suite in zip(labels, suites, strict=True):
-            say("  " + "  ".join(filter(None, [label.ljust(max(map(len, labels))), *row(suite)])))
-            for line in details(suite):
-                say(f"    {line}")
-    if len(record["suites"]) > len(names):
-        from .comparison_text import comparison_lines
+    def say(lines: Any, most: int | None = None, **markup: bool) -> None:
+        lines = list(lines)
+        if most and not verbose and len(lines) > most + 1:
+            lines[most:] = [f"... and {len(lines) - most:,} more, which -v shows."]
+        for line in lines:
+            terminal.write_line(one_line(line, 2000), **markup)
 
-        say("")
-        for line in comparison_lines(record):
-            say(line)
-    say("")
-    if record["shard"]:
-        say("This is one shard: floors and the paired gate are left to `supportbot-evals merge`.")
-    for note in record["notes"]:
-        say(note, yellow=True)
-    for problem in record["gate"]["problems"]:
-        say(problem["message"], red=True)
-    passed = record["gate"]["passed"]
-    say(total_cost(record))
-    say(f"Evals {verdict(record)}: {tally(record)}", bold=True, green=passed, red=not passed)
+    terminal.write_sep("=", f"evals: {overview.mode_label(record)}", bold=True)
+    say(_scoreboard(record["suites"], verbose))
+    say(_comparisons(record) if verbose else _top_reasons(record))
+    if changes := record.get("changes"):
+        say(["", *_changes(changes)], 2 + MOST_LINES)
+    say([""])
+    say(record["notes"], yellow=True)
+    loosened = (
+        f"Loosened: {x['where']}: {changes_text.loosening_text(x)}" for x in verdict.loosened
+    )
+    say(loosened, MOST_LINES, yellow=True)
+    say((problem["message"] for problem in verdict.problems), 2 * MOST_LINES, red=True)
+    costs = (f"{name}: {cost}." for name, cost in overview.costs(record["totals"]).items())
+    say([" ".join([*costs, overview.spending(record)])])
+    say(filter(None, [verdict.explanation, *_next_steps(record, verbose, has_page)]))
+    say(
+        [f"{verdict.headline}: {overview.tally(record)}"],
+        bold=True,
+        **{COLOURS[verdict.tone]: True},
+    )
 
 
-def row(suite: SuiteResult) -> Iterator[str]:
-    yield rate_text(suite)
-    if suite["errors"]:
-        yield counted(suite["errors"], "error")
-    if suite["skipped"]:
-        yield f"{suite['skipped']} skipped"
-    if suite["calls"]:
-        yield f"cost {cost_text(suite)}"
-    if suite["judge_calls"]:
-        yield f"judge {cost_text(suite, 'judge')}"
-    if suite["latency_p50"] is not None:
-        yield f"p50 {seconds_text(suite['latency_p50'])}, p90 {seconds_text(suite['latency_p90'])}"
+def _scoreboard(suites: list[SuiteResult], verbose: bool) -> Iterator[str]:
+    names = suite_names(suites)
+    table = [[names[suite["test"]], *_figures(suite)] for suite in suites]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for suite, cells in zip(suites, table, strict=True):
+        padded = (cell.ljust(width) for cell, width in zip(cells, widths, strict=True) if width)
+        yield "  ".join(padded).rstrip()
+        if verbose:
+            yield from (f"    {line}" for line in suite_details(suite))
+        elif suite["checks"]:
+            yield f"    {check_rates(suite)}"
 
 
-def details(suite: SuiteResult) -> Iterator[str]:
-    for prefix, reasons in (("", suite["reasons"]), ("error: ", suite["error_reasons"])):
-        counts = list(reasons.items())
-        yield from (
-            f"{n:>4}  {prefix}{one_line(reason, 120)}" for reason, n in counts[:TOP_REASONS]
-        )
-        if rest := counts[TOP_REASONS:]:
-            yield f"{sum(n for _, n in rest):>4}  for {counted(len(rest), 'other reason')}"
-    for change, ids in (("broken", suite["broken"]), ("fixed", suite["fixed"])):
-        if ids:
-            yield f"{len(ids)} {change} since the baseline: {listed(ids)}"
-    if (k := len(suite["pass_hat_k"])) > 1:
-        every, some = percent(suite["pass_hat_k"][-1]), percent(suite["pass_at_k"][-1])
-        yield f"pass^{k} {every}, pass@{k} {some}"
-    if suite["flaky"]:
-        yield f"{len(suite['flaky'])} flaky: {listed(suite['flaky'])}"
-    if tags := list(suite["tags"].items())[:MOST_TAGS]:
-        yield "by tag: " + ", ".join(f"{tag} {r['passed']}/{r['cases']}" for tag, r in tags)
-    if suite["metrics"]:
-        values = (f"{name} {number_text(m['value'])}" for name, m in suite["metrics"].items())
-        per_row = money(suite["cost_per_correct"])
-        yield f"metrics: {', '.join(values)}, cost per correct row {per_row}"
-    for name, brier in suite["brier"].items():
-        yield f"Brier {name}: {brier['brier']:.3f} (base rate {brier['base_rate_brier']:.3f})"
-    yield from judge_details(suite)
-
-
-def judge_details(suite: SuiteResult) -> Iterator[str]:
-    if calibration := suite["calibration"]:
-        jurors = calibration["jurors"] if len(calibration["jurors"]) > 1 else []
-        yield f"{'jury' if jurors else 'judge'}: {agreement(calibration)}"
-        yield from (f"{juror['model']}: {agreement(juror)}" for juror in jurors)
-        if calibration["disputed"]:
-            yield f"in dispute: {listed(calibration['disputed'])}"
-        yield from calibration["notes"]
-    for judged in suite["judged"][:TOP_REASONS]:
-        line = f"judged {judged['passed']}/{judged['cases']} {percent(judged['pass_rate'])}"
-        if judged["corrected_rate"] is None:
-            yield f"{line}; not corrected: {judged['declined']}"
-        else:
-            interval = interval_text(judged["corrected_interval"])
-            yield f"{line}; corrected for the judge {percent(judged['corrected_rate'])} {interval}"
-
-
-def agreement(stats: AgreementStats) -> str:
-    parts = [
-        f"agreement {percent(stats['agreement'])} {interval_text(stats['agreement_interval'])}",
-        f"TPR {percent(stats['tpr'])} {interval_text(stats['tpr_interval'])}",
-        f"TNR {percent(stats['tnr'])} {interval_text(stats['tnr_interval'])}",
-        f"kappa {kappa_text(stats)}",
+def _figures(suite: SuiteResult) -> list[str]:
+    counts = {"error": suite["errors"], "flaky row": len(suite["flaky"])}
+    flags = [counted(count, noun) for noun, count in counts.items() if count]
+    flags += [f"{suite['skipped']:,} skipped"] if suite["skipped"] else []
+    return [
+        setup_label(suite["model"], suite["variant"]),
+        rate_text(suite),
+        short_cost(suite) if suite["calls"] else "",
+        "" if suite["latency_p50"] is None else f"p50 {seconds_text(suite['latency_p50'])}",
+        ", ".join(flags),
     ]
-    return ", ".join(part.strip() for part in parts)
 
 
-def total_cost(record: RunRecord) -> str:
-    totals = record["totals"]
-    judge = f", and {cost_text(totals, 'judge')} for the judge" if totals["judge_calls"] else ""
-    return f"Cost: {cost_text(totals)}{judge}. {spending(record)}"
+def _top_reasons(record: RunRecord) -> Iterator[str]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for suite in record["suites"]:
+        counts.update({(why, suite["name"]): n for why, n in suite["reasons"].items()})
+        counts.update(
+            {(f"error: {why}", suite["name"]): n for why, n in suite["error_reasons"].items()}
+        )
+    if counts:
+        yield from ("", "Top reasons:")
+    for (reason, name), count in counts.most_common(TOP_REASONS):
+        yield f"{count:>6}  {one_line(reason, 120)} ({name})"
+
+
+def _comparisons(record: RunRecord) -> list[str]:
+    from .comparison_text import comparison_lines
+
+    lines = comparison_lines(record)
+    return ["", *lines] if lines else []
+
+
+def _changes(changes: Changes) -> Iterator[str]:
+    yield f"Compared with {changes_text.base_name(changes)}:"
+    for prompt in changes["prompts"][:3]:
+        pieces = (
+            piece if isinstance(piece, str) else _marked(*piece)
+            for piece in excerpt(prompt["diff"], 20)
+        )
+        edit = one_line(" ".join("".join(pieces).split()), 160)
+        yield f"  {prompt['part']}, {changes_text.prompt_note(prompt)}: {edit}"
+    for suite in filter(changes_text.is_notable, changes["suites"]):
+        lists = (
+            f" {kind.capitalize()}: {listed(ids, 3)}."
+            for kind in ("broken", "fixed", "changed")
+            if (ids := [row["id"] for row in suite["rows"] if row["kind"] == kind])
+        )
+        title, sentence = changes_text.suite_title(suite), changes_text.suite_sentence(suite)
+        yield f"  {title}: {sentence}{''.join(lists)}"
+    yield from (f"  {line}" for line in changes_text.other_suites(changes))
+
+
+def _marked(removed: str, added: str) -> str:
+    """As `git diff --word-diff` writes it."""
+    return f"[-{one_line(removed, 50)}-]" * bool(removed) + f"{{+{one_line(added, 50)}+}}" * bool(
+        added
+    )
+
+
+def _next_steps(record: RunRecord, verbose: bool, has_page: bool) -> Iterator[str]:
+    failing = next(filter(fails_the_run, record["cases"]), None)
+    if failing and len(record["cases"]) > 1:
+        yield f"To run the first failing row alone: {rerun_command(record, failing)}"
+    options = ["-v for each suite's details"] * (not verbose)
+    options += ["--html=report.html for each row's answer and trace"] * (not has_page)
+    if options and record["totals"]["cases"]:
+        yield f"Add {', or '.join(options)}."

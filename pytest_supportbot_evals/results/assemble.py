@@ -23,7 +23,7 @@ def assemble(
     problems = [*derived, *problems]
     return {
         "format": FORMAT,
-        **info,
+        **info,  # type: ignore[typeddict-item]  # mypy asks for the optional `changes`
         "notes": list(dict.fromkeys([*info["notes"], *unjudged_floors(suites)])),
         "gate": {"kind": gate, "passed": not problems, "problems": problems},
         "totals": totals,

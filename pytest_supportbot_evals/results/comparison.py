@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..core.statistics import (
     SIGNIFICANCE,
@@ -13,91 +13,62 @@ from ..core.statistics import (
     two_sided_p_value,
 )
 from ..core.usage import Spend
-from .cases import rows_by_suite
+from .cases import SuiteKey, rows_by_suite
 
 if TYPE_CHECKING:
-    from ..core.record import CaseResult, Interval, RunRecord, SuiteResult
+    from ..core.changes import Comparison
+    from ..core.record import CaseResult, RunRecord, SuiteResult
+    from ..core.traffic import Shared
+
+    Repeats = dict[int, CaseResult]
+    Try = tuple[CaseResult, CaseResult]  # one repeat of a row, in A and in B
 
 
 class Side(NamedTuple):
     """One suite on one model and variant, with its cases by row id and then by repeat."""
 
     suite: SuiteResult
-    rows: dict[str, dict[int, CaseResult]]
-
-
-class Setup(TypedDict):
-    model: str | None
-    variant: str | None
-
-
-class Comparison(TypedDict):
-    """B against A. As in every rate, an error counts as not passed."""
-
-    suite: str
-    test: str
-    a: Setup
-    b: Setup
-    rows: int  # that ran on both sides; every figure is of these alone
-    broken: list[str]  # passed less often in B
-    fixed: list[str]
-    added: list[str]
-    removed: list[str]
-    edited: list[str]  # still paired
-    errored: list[str]  # paired, with an error on either side
-    skipped: list[str]  # on either side, and so not paired
-    unpaired_repeats: int  # left out, as more tries on one side would look like a change
-    difference: float | None
-    interval: Interval | None
-    p_value: float  # exact, two-sided
-    detectable_change: float | None  # given only when the difference is not significant
-    cost_ratio: float | None  # None if A was free or any price is unknown
-    latency_ratio: float | None  # of the medians
+    rows: dict[str, Repeats]
+    shared: Shared
 
 
 def sides_of(record: RunRecord) -> list[Side]:
     sides = []
     for suite, cases in zip(record["suites"], rows_by_suite(record), strict=True):
-        rows: dict[str, dict[int, CaseResult]] = defaultdict(dict)
+        rows: dict[str, Repeats] = defaultdict(dict)
         for case in cases:
             rows[case["id"]][case["repeat"]] = case
-        sides.append(Side(suite, dict(rows)))
+        sides.append(Side(suite, dict(rows), record["shared"]))
     return sides
 
 
-def compare(a: Side, b: Side) -> Comparison:
-    cases_a: list[CaseResult] = []
-    cases_b: list[CaseResult] = []
-    changes: dict[str, int] = {}
-    edited, errored, skipped = {}, {}, []
-    lost = gained = 0.0
-    unpaired_repeats = 0
-    for row_id, repeats_a in a.rows.items():
-        if (repeats_b := b.rows.get(row_id)) is None:
-            continue
-        change = tries = 0
-        for repeat, before in repeats_a.items():
-            after = repeats_b.get(repeat)
-            if after is None or "skipped" in (outcomes := (before["outcome"], after["outcome"])):
-                continue
-            cases_a.append(before)
-            cases_b.append(after)
-            tries += 1
-            change += (outcomes[1] == "pass") - (outcomes[0] == "pass")
-            if "error" in outcomes:
-                errored[row_id] = True
-            if before["digest"] != after["digest"]:
-                edited[row_id] = True
-        if not tries:
-            skipped.append(row_id)
-            continue
-        changes[row_id] = change
-        unpaired_repeats += len(repeats_a) + len(repeats_b) - 2 * tries
-        if change < 0:
-            lost -= change / tries
-        else:
-            gained += change / tries
+def key_of_b(comparison: Comparison) -> SuiteKey:
+    return comparison["test"], comparison["b"]["model"], comparison["b"]["variant"]
 
+
+def paired_tries(a: Repeats, b: Repeats) -> list[Try]:
+    """The repeats that both sides ran."""
+    tries = ((before, b[repeat]) for repeat, before in a.items() if repeat in b)
+    return [(x, y) for x, y in tries if x["outcome"] != "skipped" != y["outcome"]]
+
+
+def gain(attempt: Try) -> int:
+    """1 if only B passed, and -1 if only A did."""
+    return (attempt[1]["outcome"] == "pass") - (attempt[0]["outcome"] == "pass")
+
+
+def answer(case: CaseResult) -> tuple[object, object]:
+    return case["output"], case.get("conversation")
+
+
+def compare(a: Side, b: Side) -> Comparison:
+    both = {row: paired_tries(a.rows[row], b.rows[row]) for row in a.rows if row in b.rows}
+    paired = {row: tries for row, tries in both.items() if tries}
+    changes = {row: sum(map(gain, tries)) for row, tries in paired.items()}
+    shares = [change / len(paired[row]) for row, change in changes.items() if change]
+    lost, gained = -sum(s for s in shares if s < 0), sum(s for s in shares if s > 0)
+    every_try = [attempt for tries in paired.values() for attempt in tries]
+    ran = sum(len(a.rows[row]) + len(b.rows[row]) for row in paired)
     rows = len(changes)
     p_value = two_sided_p_value(list(changes.values()))
     difference, interval = paired_difference(lost, gained, rows) if rows else (None, None)
@@ -110,27 +81,41 @@ def compare(a: Side, b: Side) -> Comparison:
         "a": {"model": a.suite["model"], "variant": a.suite["variant"]},
         "b": {"model": b.suite["model"], "variant": b.suite["variant"]},
         "rows": rows,
-        "broken": [row_id for row_id, change in changes.items() if change < 0],
-        "fixed": [row_id for row_id, change in changes.items() if change > 0],
-        "added": [row_id for row_id in b.rows if row_id not in a.rows],
-        "removed": [row_id for row_id in a.rows if row_id not in b.rows],
-        "edited": list(edited),
-        "errored": list(errored),
-        "skipped": skipped,
-        "unpaired_repeats": unpaired_repeats,
+        "broken": [row for row, change in changes.items() if change < 0],
+        "fixed": [row for row, change in changes.items() if change > 0],
+        "changed": [row for row, tries in paired.items() if _only_the_answer_differs(tries)],
+        "added": [row for row in b.rows if row not in a.rows],
+        "removed": [row for row in a.rows if row not in b.rows],
+        "edited": list({x["id"]: None for x, y in every_try if x["digest"] != y["digest"]}),
+        "errored": list({attempt[0]["id"]: None for attempt in filter(_has_error, every_try)}),
+        "skipped": [row for row in both if row not in paired],
+        "unpaired_repeats": ran - 2 * len(every_try),
         "difference": difference,
         "interval": interval,
         "p_value": p_value,
         "detectable_change": detectable,
-        "cost_ratio": _cost_ratio(cases_a, cases_b),
-        "latency_ratio": _ratio(_median_latency(cases_a), _median_latency(cases_b)),
+        "cost_ratio": _cost_ratio(every_try),
+        "latency_ratio": _ratio(
+            *(_median_latency([t[side] for t in every_try]) for side in (0, 1))
+        ),
     }
 
 
-def _cost_ratio(cases_a: list[CaseResult], cases_b: list[CaseResult]) -> float | None:
-    """Without the pairs that had an error, or an outage would read as a saving."""
-    pairs = zip(cases_a, cases_b, strict=True)
-    answered = [pair for pair in pairs if "error" not in (pair[0]["outcome"], pair[1]["outcome"])]
+def _has_error(attempt: Try) -> bool:
+    return attempt[0]["outcome"] == "error" or attempt[1]["outcome"] == "error"
+
+
+def _only_the_answer_differs(tries: list[Try]) -> bool:
+    """Repeats have no order, so the same answers in another order are no change."""
+    before, after = ([answer(attempt[side]) for attempt in tries] for side in (0, 1))
+    if before == after or (all(x in after for x in before) and all(y in before for y in after)):
+        return False
+    return sorted(x["outcome"] for x, _ in tries) == sorted(y["outcome"] for _, y in tries)
+
+
+def _cost_ratio(tries: list[Try]) -> float | None:
+    """Without the tries that had an error, or an outage would read as a saving."""
+    answered = [attempt for attempt in tries if not _has_error(attempt)]
     return _ratio(_known_cost([a for a, _ in answered]), _known_cost([b for _, b in answered]))
 
 

@@ -10,6 +10,9 @@ ADDED_IN_2: dict[str, dict[str, Any]] = {
     "run": {
         "narrowed": False,
         "folder": ".",
+        "launcher": "pytest",
+        "demo": False,
+        "shared": {},
     },
     "totals": NO_CUSTOMER,
     "suites": {

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..core.plain import plain
 from ..core.usage import usage_of
+from ..recording.traffic import TrafficReader
 from .observed import Finding
 
 if TYPE_CHECKING:
@@ -54,13 +55,14 @@ def case_record(
     else:
         output = next((call.reply.text for call in reversed(own) if call.reply), None)
     names = {score: name for name, score in sheet.checks}
+    traffic = TrafficReader(session.run.redactor)
     free_text: dict[str, Any] = {
         "tags": list(result.tags),
         "input": plain(row.input),
         "expected": plain(expected),
         "output": plain(output),
         "scores": [_score_record(score, names.get(score)) for score in sheet.made],
-        "spans": session.spans(),
+        "spans": session.spans(traffic),
     }
     if_present = {
         "metrics": sheet.metrics,
@@ -69,6 +71,7 @@ def case_record(
         "fixed": list(result.fixed),
         "traceback": first and first.traceback,
         "turn": first and first.turn,
+        "live_calls": sum(call.live for call in calls),
         "called_models": sorted({call.model for call in own if call.model} - {identity["model"]}),
     }
     free_text |= {name: value for name, value in if_present.items() if value}
@@ -81,6 +84,7 @@ def case_record(
         "detail": _detail(result.findings),
         **session.run.redactor.data(free_text),
         **usage_of([charge for call in calls if (charge := call.charge())]),
+        "shared": traffic.shared,
         "latency": sum(call.seconds for call in own) if own else None,
         "recorded_on": min((c.stored["recorded_on"] for c in calls if c.stored), default=None),
     }

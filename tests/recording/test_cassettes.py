@@ -24,7 +24,7 @@ def test_a_replay_needs_no_server_and_equals_the_recording(project):
     replayed = project.replay()
     assert replayed.code == 0
     assert replayed.record["suites"] == recorded.record["suites"]
-    assert "DEMO MODE (cached)" in replayed.out
+    assert "evals: REPLAY" in replayed.out
     assert replayed.record["spent"] == 0
 
 

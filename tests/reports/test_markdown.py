@@ -10,7 +10,7 @@ from pytest_supportbot_evals.reports.github import publish
 from pytest_supportbot_evals.reports.markdown import render_markdown
 from pytest_supportbot_evals.reports.markdown_text import bullets, table, text
 from tests.support.project import row
-from tests.support.records import case, cases, record
+from tests.support.records import against, case, cases, record
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()!<>&|~$#@:-+=1. \n\ra", "<img src=x>", "&amp;", "http://x.io", "```", "2026"]
@@ -22,17 +22,17 @@ def test_the_verdict_comes_first_then_what_broke_then_the_scoreboard_and_cost():
     parts = ["Evals FAILED", "Newly broken (1)", "| lost |", "| down |", "1/3 33.3%", "**Cost:**"]
     places = [page.index(part) for part in parts]
     assert places == sorted(places)
-    assert "DEMO MODE (cached)" in page
+    assert "REPLAY" in page
 
 
 def test_a_baseline_loosened_in_the_same_change_is_in_plain_view():
     base = record(cases("PP", baseline="pass"), baseline=True)
     change = record(cases("PM", baseline="miss", tolerated=True), baseline=True)
-    page = render_markdown(change, base)
-    assert page.startswith("## ✅ Evals PASSED, with loosened checks")
-    assert "Newly broken (1)" in page
-    assert "**misses accepted into the baseline**: r1" in page
-    assert "loosened" not in render_markdown(change, change)
+    page = render_markdown(against(base, change))
+    assert page.startswith("## ⚠️ Evals PASSED, with loosened checks")
+    assert "Broken (1)" in page
+    assert "misses accepted into the baseline (1): r1" in page
+    assert "loosened" not in render_markdown(against(change, change))
 
 
 def test_any_text_reads_back_as_itself_in_a_cell_and_in_a_list():
@@ -53,7 +53,7 @@ def test_no_field_can_mention_link_or_break_a_table():
     fields = {"reason": bad, "output": bad, "expected": [bad], "suite": bad, "model": bad}
     fields["metrics"] = {bad: {"value": 1.0, "summary": "sum"}}
     run = record([case(bad, "miss", variant=v, **fields) for v in (bad, "v")], notes=[bad])
-    html = MARKDOWN.render(render_markdown(run, record([case(bad, suite="gone " + bad)])))
+    html = MARKDOWN.render(render_markdown(against(record([case(bad, suite="gone " + bad)]), run)))
     for sign in ("@team", "#12", "https://", "<b>", "<h1>", "<code>"):
         assert sign not in html
     assert html.count("<table>") == 4
@@ -71,7 +71,7 @@ def test_the_worst_run_still_fits_a_comment_with_its_scoreboard():
         ]
         return record(rows, notes=[long] * 50)
 
-    page = render_markdown(run("miss"), run("error"))
+    page = render_markdown(against(run("error"), run("miss")))
     assert len(page.encode()) < 59_000
     assert "more, cut to fit" in page
     assert "**Cost:**" in page

@@ -4,8 +4,8 @@ import pytest
 
 from pytest_supportbot_evals.core.wording import p_text
 from pytest_supportbot_evals.reports.comparison_text import comparison_lines, summary
+from pytest_supportbot_evals.results.changes import changes_since
 from pytest_supportbot_evals.results.comparison import compare, sides_of
-from pytest_supportbot_evals.results.loosening import loosenings
 from pytest_supportbot_evals.results.pairing import pairs_across
 from tests.support.records import case, cases, record
 
@@ -83,6 +83,10 @@ def test_rounding_never_moves_p_across_the_threshold():
     assert [p_text(p) for p in (0.0504, 0.049, 1e-9)] == ["p = 0.0504", "p = 0.0490", "p < 0.001"]
 
 
+def loosenings(base, change):
+    return [tuple(each.values()) for each in changes_since(base, change)["loosened"]]
+
+
 def setups(*names, **fields):
     pairs = (name.split() for name in names)
     return record([case("a", model=model, variant=variant, **fields) for model, variant in pairs])
@@ -140,7 +144,7 @@ ACCEPTED = {"tolerated": True, "baseline": "miss"}
 )
 def test_each_way_to_loosen_a_check_is_found(base, change, expected):
     (found,) = loosenings(base, change)
-    assert found.change.startswith(expected)
+    assert found[1].startswith(expected)
     assert loosenings(change, change) == []
 
 
@@ -148,8 +152,8 @@ def test_a_loosening_of_every_model_is_said_once():
     base = record(cases("PP", model="x") + cases("PP", model="y"))
     change = record(cases("P", model="x") + cases("M", model="y", **ACCEPTED))
     assert loosenings(base, change) == [
-        ("chat", "rows removed", ("r1",)),
-        ("chat [y]", "misses accepted into the baseline", ("r0",)),
+        ("chat", "rows removed", ["r1"]),
+        ("chat [y]", "misses accepted into the baseline", ["r0"]),
     ]
 
 

@@ -147,7 +147,7 @@ def test_calibration_hears_every_juror_and_corrects_the_judged_rate(project, ser
             assert Judge(["a"], judge.session)(case.input, RUBRIC)
     """)
     server.respond = lambda r: PASS if "good" in r.prompt or r.json["model"] == "lax" else FAIL
-    run = project.live("--eval-judge=a,b,lax")
+    run = project.live("--eval-judge=a,b,lax", "-v")
     calibration = run.record["suites"][0]["calibration"]
     assert [calibration[key] for key in ("tpr", "tnr", "kappa")] == pytest.approx([0.9, 0.8, 0.7])
     assert [(juror["cases"], juror["tnr"]) for juror in calibration["jurors"]][2] == (20, 0)

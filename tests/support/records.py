@@ -1,6 +1,7 @@
 """Run records built from a few words, for tests of what reads them."""
 
 from pytest_supportbot_evals.results.assemble import assemble
+from pytest_supportbot_evals.results.changes import changes_since
 
 OUTCOMES = {"P": "pass", "M": "miss", "E": "error", "S": "skipped"}
 
@@ -48,6 +49,10 @@ def case(row_id, outcome="pass", suite="chat", **fields):
     }
 
 
+def against(base, run):
+    return run | {"changes": changes_since(base, run)}
+
+
 def cases(outcomes, **fields):
     """Rows r0, r1... from letters: Pass, Miss, Error, Skipped."""
     return [
@@ -65,5 +70,11 @@ def record(rows, *, floor=None, floors=None, baseline=False, gate="strict", prob
     ]
     defaults = {"mode": "replay", "started": "2026-01-02T03:04:05Z", "commit": "abc123"}
     defaults |= {"shard": None, "rerun_options": [], "spent": 0.0, "notes": []}
-    defaults |= {"narrowed": False, "folder": "."}
+    defaults |= {
+        "narrowed": False,
+        "folder": ".",
+        "launcher": "pytest",
+        "demo": False,
+        "shared": {},
+    }
     return assemble(defaults | info, specs, rows, gate=gate, problems=list(problems))

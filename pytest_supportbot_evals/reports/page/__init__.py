@@ -6,80 +6,74 @@ figures that are computed and worded here, so that the page cannot disagree with
 
 from __future__ import annotations
 
-import json
-import re
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
-from urllib.parse import quote_plus
+import shlex
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, StrictUndefined
-
-from .comparisons import against_base, compare_view
+from ..changes_text import KIND_TITLES
+from ..overview import mode_label
+from ..verdict import verdict_on
+from .comparisons import changes_view, compare_view
 from .first_screen import first_screen
-from .judges import judge_view
+from .home import without_home
+from .markup import Html, asset, document, tag
 from .names import Names
-from .rows import encode, page_rows
-from .tables import breakdowns
+from .pytest_parts import NO_PARTS, PytestParts, other_tests
+from .rows import page_rows
+from .scoreboard import scoreboard
+from .sizes import encode
+from .tables import suite_views
 
 if TYPE_CHECKING:
     from ...core.record import RunRecord
 
-ASSETS = Path(__file__).with_name("assets")
-STYLES = ("base", "overview", "views", "row")
-SCRIPTS = ("dom", "state", "diff", "trace", "row", "evals", "compare", "judge", "main")
+STYLES = ("base", "overview", "views", "row", "print")
+# In the order in which they need each other.
+SCRIPTS = (
+    *("dom", "values", "tables", "data", "controls"),
+    *("row", "trace", "evals", "changes", "compare", "judge", "marks", "main"),
+)
+NO_SCRIPT = "The rows, comparisons and traces need JavaScript."
 
 
-class PytestParts(TypedDict):
-    """What pytest-html inbox. All but the title is HTML, by its own contract."""
-
-    title: str | None
-    summary: list[str]
-    header: list[str]
-    tests: list[dict[str, Any]]
-    css: str
-
-
-NO_PARTS: PytestParts = {"title": None, "summary": [], "header": [], "tests": [], "css": ""}
-
-
-def render_page(
-    record: RunRecord, base: RunRecord | None = None, parts: PytestParts = NO_PARTS
-) -> str:
-    names = Names(record)
+def render_page(record: RunRecord, parts: PytestParts = NO_PARTS) -> str:
+    names, verdict = Names(record), verdict_on(record)
     rows, shared = page_rows(record)
     views = {
         **shared,
-        "run": f"{record['started']} {record['commit']}",
+        **suite_views(names),
         "suites": names.for_scripts(),
-        "breakdowns": breakdowns(names),
+        "kinds": KIND_TITLES,
         "compare": compare_view(record, names),
-        "base": against_base(record, base, names) if base else None,
-        "judge": judge_view(names),
+        "changes": changes_view(record, names),
+        "rerun": {
+            "launcher": record["launcher"],
+            "options": without_home(shlex.join(record["rerun_options"])),
+            "folder": "" if record["folder"].split("/")[0] in (".", "..") else record["folder"],
+        },
     }
-    environment = Environment(autoescape=True, undefined=StrictUndefined, optimized=False)
-    page = environment.from_string(_asset("page.html")).render(
-        first_screen(record, names),
-        title=parts["title"] or "Eval report",
-        parts=parts,
-        styles="".join(_asset(f"{name}.css") for name in STYLES),
-        scripts="\n".join(_asset(f"{name}.js") for name in SCRIPTS),
-        views=encode(views),
-        rows=rows,
+    tabs = ["Changes"] * ("changes" in record) + ["Evals", "Compare", "Judge", "Trace"]
+    return document(
+        f"{verdict.word}{verdict.qualifier}: {parts.title}",
+        tag(
+            "header.top",
+            tag("span.brand", parts.title),
+            tag("span.badge", mode_label(record)),
+            tag("button", "◐", id="theme", aria_label="Switch between light and dark"),
+        ),
+        tag(
+            "main",
+            first_screen(record, verdict, names, has_tests=bool(parts.tests)),
+            map(Html, parts.summary),
+            tag("div", id="tabs-top"),
+            tag("nav", (tag("a", tab, href=f"#view={tab.lower()}") for tab in tabs)),
+            scoreboard(names),
+            tag("div", tag("noscript", tag("p.empty", NO_SCRIPT)), id="view", tabindex=-1),
+            other_tests(parts),
+        ),
+        tag("dialog", id="row", aria_labelledby="row-title"),
+        tag("script", Html(encode(views)), type="application/json", id="views"),
+        tag("script", Html(rows), type="application/json", id="rows"),
+        tag("script", (Html(asset(f"{name}.js")) for name in SCRIPTS), type="module"),
+        styles=STYLES,
+        css=parts.css,
     )
-    return _without_home(page)
-
-
-def _asset(name: str) -> str:
-    return (ASSETS / name).read_text(encoding="utf-8")
-
-
-def _without_home(page: str) -> str:
-    """Tracebacks name the user's home folder, and the page is made to be passed on."""
-    home = Path.home()
-    if home.name:
-        for spelling in map(
-            re.escape, {str(home), json.dumps(str(home))[1:-1], quote_plus(str(home))}
-        ):
-            starts_a_path = rf"(?:(?<![\w.]{spelling})|(?<=\\[nt]{spelling}))"
-            page = re.sub(rf"{spelling}{starts_a_path}(?![\w-])", "~", page)
-    return page

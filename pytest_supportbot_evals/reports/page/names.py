@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from ...core.wording import one_line, setup_label
 from ...results.cases import suite_key
+from ..suite_text import suite_names
 
 if TYPE_CHECKING:
     from ...core.record import CaseResult, RunRecord, SuiteResult
@@ -20,13 +20,12 @@ class Names:
         self.suites = record["suites"]
         self.places = {suite_key(suite): place for place, suite in enumerate(self.suites)}
         self.groups: dict[str, list[SuiteResult]] = {}
-        tests = {suite["test"]: suite["name"] for suite in self.suites}
-        self.uses = Counter(tests.values())
+        self.by_test = suite_names(self.suites)
         for suite in self.suites:
             self.groups.setdefault(self.group(suite), []).append(suite)
 
     def group(self, suite: SuiteResult) -> str:
-        return suite["name"] if self.uses[suite["name"]] == 1 else suite["test"]
+        return self.by_test[suite["test"]]
 
     def label(self, suite: SuiteResult) -> str:
         setup = setup_label(suite["model"], suite["variant"])
@@ -40,10 +39,10 @@ class Names:
 
     def row_link(self, case: CaseResult) -> str:
         suite = self.suites[self.place(case)]
-        return link(row=case["id"], of=self.label(suite), repeat=str(case["repeat"] or ""))
+        return link(row=case["id"], of=self.label(suite), repeat=case["repeat"])
 
-    def suite_link(self, suite: SuiteResult) -> str:
-        return link(suite=self.group(suite), model=suite["model"], variant=suite["variant"])
+    def rows_link(self, suite: SuiteResult, **filters: str | None) -> str:
+        return link(view="evals", suite=self.group(suite), result=self.label(suite), **filters)
 
     def for_scripts(self) -> list[dict[str, str | None]]:
         return [
@@ -59,6 +58,6 @@ class Names:
         ]
 
 
-def link(**state: str | None) -> str:
-    given = {name: value for name, value in state.items() if value}
-    return "#" + urlencode({"view": "evals", **given}, errors="replace")
+def link(**choices: str | int | None) -> str:
+    given = {name: value for name, value in choices.items() if value}
+    return "#" + urlencode(given, errors="replace")

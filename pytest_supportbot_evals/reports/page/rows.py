@@ -1,189 +1,228 @@
-"""The cases as the page's scripts read them, cut so that the whole stays small enough to share."""
+"""The cases as the page's scripts read them."""
 
 from __future__ import annotations
 
-import json
-import shlex
+from collections import Counter
 from functools import lru_cache
-from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from ...core.wording import cost_text, money, number_text, seconds_text
-from ...results.cases import fails_the_run, newly_broken, rows_by_suite
+from ...core.files import digest
+from ...core.traffic import keys_in
+from ...core.wording import money, number_text, seconds_text
+from ...results.cases import distinct_reasons, fails_the_run, newly_broken, rows_by_suite
+from ...scoring.reporting import score_panels
+from ..overview import costs
+from ..rerun import target
+from .sizes import (
+    LIMITS,
+    Limit,
+    all_within,
+    encode,
+    fair_room,
+    short_reason,
+    shorten,
+    size,
+    to_json,
+)
+from .tables import panel_data
 
 if TYPE_CHECKING:
     from ...core.record import CaseResult, RunRecord, ScoreRecord, Span
 
 ALL_ROWS_BYTES = 12_000_000
-ALL_RUBRICS_CHARACTERS = 500_000  # each row may have a rubric of its own
-ONE_ROW_BYTES = 400_000
+ONE_ROW_BYTES = 600_000
+SHARED_BYTES = 3_000_000
+RUBRICS_BYTES = 500_000  # each row may have a rubric of its own
 FAILURE_SHARE = 4  # a case that did not pass may take this many times the room of one that did
-LARGEST_EXACT_INTEGER = 2**53  # in JavaScript
+FREE_TEXT = ("input", "expected", "output", "reasons", "detail", "traceback", "conversation")
+DETAILS = ("panels", "verdicts", "spans", "conversation", "detail", "traceback", "reasons")
+Row = dict[str, Any]
 
-
-class Limit(NamedTuple):
-    characters: int
-    items: int
-
-
-LIMITS = (Limit(20_000, 1000), Limit(2000, 200), Limit(400, 40), Limit(120, 10))
-DETAILS = ("scores", "spans", "conversation", "metrics", "detail", "reasons")
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
-_money = lru_cache(maxsize=1024)(money)
-
-
-def encode(data: Any) -> str:
-    """JSON that cannot end the script element that holds it."""
-    return _to_json(data).replace("<", "\\u003c")
+_money, _seconds = lru_cache(maxsize=1024)(money), lru_cache(maxsize=1024)(seconds_text)
 
 
 def page_rows(record: RunRecord) -> tuple[str, dict[str, Any]]:
     """The rows as JSON, and what they share."""
-    rubrics: dict[str, int] = {}
+    writer = RowWriter(record)
     cases = [(place, case) for place, group in enumerate(rows_by_suite(record)) for case in group]
-    texts = [encode(_row(case, place, LIMITS[0], rubrics)) for place, case in cases]
+    texts = [writer.text(case, place, ONE_ROW_BYTES) for place, case in cases]
     shares = [1 if case["outcome"] == "pass" else FAILURE_SHARE for _, case in cases]
-    sizes = list(map(_size, texts))
-    room_of_a_share = _fair_room(sizes, shares)
+    sizes = list(map(size, texts))
+    room = fair_room(ALL_ROWS_BYTES, sizes, shares)
     for index, (place, case) in enumerate(cases):
-        room = min(ONE_ROW_BYTES, room_of_a_share * shares[index])
-        if sizes[index] > room:
-            texts[index] = _fitted(case, place, room, rubrics)
-    rubric_limit = Limit(ALL_RUBRICS_CHARACTERS // max(len(rubrics), 1), 0)
-    shared = {
-        "rubrics": [shorten(rubric, rubric_limit) for rubric in rubrics],
-        "rerunOptions": shlex.join(record["rerun_options"]),
-    }
+        if sizes[index] > room * shares[index]:
+            texts[index] = writer.text(case, place, room * shares[index], LIMITS[1:])
+    shared = {"rubrics": all_within(list(writer.rubrics), RUBRICS_BYTES), "shared": _shared(record)}
     return f"[{','.join(texts)}]", shared
 
 
-def shorten(value: Any, limit: Limit) -> Any:
-    """Every cut leaves a mark that says how much is gone."""
-    if isinstance(value, str):
-        over = len(value) - limit.characters
-        return (
-            f"{value[: limit.characters]}… [cut: {over:,} more characters]" if over > 0 else value
-        )
-    if isinstance(value, list):
-        kept = [shorten(item, limit) for item in value[: limit.items]]
-        over = len(value) - limit.items
-        return [*kept, f"… [cut: {over:,} more items]"] if over > 0 else kept
-    if isinstance(value, dict):
-        pairs = islice(value.items(), max(limit.items, 20))
-        fields = {shorten(key, limit): shorten(item, limit) for key, item in pairs}
-        over = len(value) - len(fields)
-        return fields | {"…": f"… [cut: {over:,} more fields]"} if over else fields
-    return str(value) if isinstance(value, int) and abs(value) > LARGEST_EXACT_INTEGER else value
+class RowWriter:
+    def __init__(self, record: RunRecord) -> None:
+        self.record = record
+        self.rubrics: dict[str, int] = {}
+        self.under_floor = {
+            (problem["test"], problem.get("model"), problem.get("variant"), problem.get("check"))
+            for problem in record["gate"]["problems"]
+            if problem["kind"] == "floor"
+        }
 
-
-def _size(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-8", "backslashreplace"))
-
-
-def _fair_room(sizes: list[int], shares: list[int]) -> float:
-    """The bytes for one share, once the small rows have taken the little that they need."""
-    room, shares_left = float(ALL_ROWS_BYTES), sum(shares)
-    if sum(sizes) > room:
-        for size, share in sorted(zip(sizes, shares, strict=True), key=lambda row: row[0] / row[1]):
-            if size / share > room / shares_left:
-                return room / shares_left
-            room, shares_left = room - size, shares_left - share
-    return ONE_ROW_BYTES
-
-
-def _fitted(case: CaseResult, place: int, room: float, rubrics: dict[str, int]) -> str:
-    for limit in LIMITS[1:]:
-        row = _row(case, place, limit, rubrics)
-        if _size(text := encode(row)) <= room:
+    def text(
+        self, case: CaseResult, place: int, room: float, limits: tuple[Limit, ...] = LIMITS
+    ) -> str:
+        row = self.row(case, place)
+        # Most rows are too short to hold anything that needs a cut, which spares a walk of each.
+        if limits is LIMITS and len(text := encode(row)) <= limits[0].characters:
             return text
-    bare = {name: value for name, value in row.items() if name not in DETAILS}
-    for name in ("input", "expected", "output"):
-        if isinstance(row.get(name), list | dict):
-            bare[name] = shorten(_to_json(row[name]), LIMITS[-1])
-    return encode(bare | {"trimmed": True})
+        for limit in limits:
+            if size(text := encode(cut := _cut(row, limit))) <= room:
+                return text
+        bare = {name: value for name, value in cut.items() if name not in DETAILS}
+        for name in ("input", "expected", "output"):
+            if isinstance(row[name], list | dict):
+                bare[name] = shorten(to_json(row[name]), LIMITS[-1])
+        return encode(bare | {"trimmed": True})
 
-
-def _row(case: CaseResult, place: int, limit: Limit, rubrics: dict[str, int]) -> dict[str, Any]:
-    row = {
-        "suite": place,
-        "id": case["id"],
-        "outcome": case["outcome"],
-        "node": shlex.quote(case["nodeid"]),
-        "input": shorten(case["input"], limit),
-        "expected": shorten(case["expected"], limit),
-        "output": shorten(case["output"], limit),
-    }
-    if_present = {
-        "repeat": case["repeat"],
-        "line": case["line"],
-        "tags": case["tags"] and shorten(case["tags"], LIMITS[1]),
-        "reason": case["reason"] and shorten(case["reason"], LIMITS[2]),
-        "reasons": case["reasons"][1:] and shorten(case["reasons"], limit),
-        "detail": case["detail"] and shorten(case["detail"], limit),
-        "failing": fails_the_run(case),
-        "broken": newly_broken(case),
-        "turn": case.get("turn"),
-        "latency": case["latency"] is not None and seconds_text(case["latency"]),
-        "cost": case["calls"] and cost_text(case),
-        "judgeCost": case["judge_calls"] and cost_text(case, "judge"),
-        "conversation": "conversation" in case and shorten(case["conversation"], limit),
-        "metrics": {name: number_text(m["value"]) for name, m in case.get("metrics", {}).items()},
-        "scores": [
-            s for each in case["scores"][: limit.items] if (s := _score(each, limit, rubrics))
-        ],
-        "spans": [_span(span, limit) for span in case["spans"][: limit.items]],
-        "trimmed": max(len(case["spans"]), len(case["scores"])) > limit.items,
-    }
-    return row | {name: value for name, value in if_present.items() if value}
-
-
-def _score(score: ScoreRecord, limit: Limit, rubrics: dict[str, int]) -> dict[str, Any]:
-    """Only evidence that the row does not show already."""
-    shown: dict[str, Any] = {}
-    if "alignment" in score:
-        shown["alignment"] = shorten(score["alignment"], limit)
-    if forecast := score.get("forecast"):
-        chances = forecast["probabilities"]
-        if chances.keys() == {"true"}:
-            chances = chances | {"false": 1 - chances["true"]}
-        ranked = sorted(chances.items(), key=lambda option: -option[1])
-        options = [[name, round(chance, 3), f"{chance:.1%}"] for name, chance in ranked[:10]]
-        shown["forecast"] = {
-            "name": forecast["name"],
-            "truth": forecast["truth"],
-            "options": options,
+    def row(self, case: CaseResult, place: int) -> Row:
+        row = {
+            "suite": place,
+            "id": case["id"],
+            "outcome": case["outcome"],
+            "node": target(self.record, case),
+            "input": case["input"],
+            "expected": case["expected"],
+            "output": case["output"],
         }
-    agreement = score.get("agreement")
-    if agreement:
-        shown["label"] = "pass" if agreement["label"] else "fail"
-    if judgement := (agreement or score).get("judgement"):
-        shown["judgement"] = {
-            "rubric": rubrics.setdefault(judgement["rubric"], len(rubrics)),
-            "verdict": judgement["verdict"],
-            "input": shorten(judgement["input"], limit),
-            "output": shorten(judgement["output"], limit),
-            "context": shorten(judgement["context"], limit),
-            "votes": [
-                [vote["model"], vote["verdict"], shorten(vote["reason"], limit)]
-                for vote in judgement["votes"]
-            ],
+        figures = {} if case["latency"] is None else {"Latency": _seconds(case["latency"])}
+        figures |= costs(case)
+        figures |= {name: number_text(m["value"]) for name, m in case.get("metrics", {}).items()}
+        if_present = {
+            "repeat": case["repeat"],
+            "line": case["line"],
+            "tags": case["tags"],
+            "figures": figures,
+            "seconds": case["latency"] and round(case["latency"], 4),
+            "dollars": case["cost"],
+            "checks": case.get("checks"),
+            "conversation": case.get("conversation"),
+            "panels": [panel_data(p) for score in case["scores"] for p in score_panels(score)],
+            "verdicts": list(filter(None, map(self.verdict, case["scores"]))),
+            "spans": list(map(_span, case["spans"])),
         }
-    return shown
+        if case["outcome"] != "pass":
+            if_present |= self.failure(case)
+        return row | {name: value for name, value in if_present.items() if value}
+
+    def failure(self, case: CaseResult) -> Row:
+        reason = case["reason"] and short_reason(case["reason"])
+        causes = sorted(map(short_reason, distinct_reasons(case)))
+        is_under_floor = self.is_under_floor(case)
+        return {
+            "reason": reason,
+            "reasons": case["reasons"] != [case["reason"]] and case["reasons"],
+            "causes": causes != [reason] and causes,
+            "detail": case["detail"],
+            "traceback": case.get("traceback"),
+            "turn": case.get("turn"),
+            "failing": fails_the_run(case) or is_under_floor,
+            "broken": newly_broken(case),
+            "standing": _standing(case, is_under_floor),
+        }
+
+    def is_under_floor(self, case: CaseResult) -> bool:
+        """A floor tolerates each miss alone, but these are the ones that failed it together."""
+        failed = [None, *(name for name, passed in case.get("checks", {}).items() if not passed)]
+        suite = case["test"], case["model"], case["variant"]
+        return case["tolerated"] and any((*suite, name) in self.under_floor for name in failed)
+
+    def verdict(self, score: ScoreRecord) -> Row:
+        """What a judge said, and the label that it was held against."""
+        shown: Row = {}
+        if agreement := score.get("agreement"):
+            shown["label"] = "pass" if agreement["label"] else "fail"
+            shown["verdict"] = "pass" if agreement["verdict"] else "fail"
+        if judgement := (agreement or score).get("judgement"):
+            seen = judgement["input"], judgement["output"], judgement["context"]
+            shown |= dict(zip(("input", "output", "context"), seen, strict=True))
+            shown |= {
+                "key": digest(to_json([*seen, judgement["rubric"]]), 12),
+                "rubric": self.rubrics.setdefault(judgement["rubric"], len(self.rubrics)),
+                "verdict": judgement["verdict"],
+                "votes": [[v["model"], v["verdict"], v["reason"]] for v in judgement["votes"]],
+            }
+        return shown
 
 
-def _span(span: Span, limit: Limit) -> list[Any]:
+def _standing(case: CaseResult, is_under_floor: bool) -> str:
+    if newly_broken(case):
+        return "newly broken"
+    if is_under_floor:
+        return "below the floor"
+    if case["outcome"] == "miss" and "critical" in case["tags"]:
+        return "critical"
+    return "tolerated" if case["tolerated"] else ""
+
+
+def _span(span: Span) -> list[Any]:
     """In the order that trace.js reads. Lists take a third of the room of objects."""
-    tokens_in, tokens_out = span["input_tokens"], span["output_tokens"]
-    priced = span["cost"] or span["kind"] in ("model", "judge")
+    tokens_in, tokens_out, cost = span["input_tokens"], span["output_tokens"], span["cost"]
+    unpriced = span.get("unpriced_calls")
+    is_priced = cost or unpriced or span["kind"] in ("model", "judge", "customer")
+    more: Any = span
     return [
-        shorten(span["name"], LIMITS[2]),
+        span["name"],
         span["kind"],
         span["parent"],
-        round(span["start"], 5),
-        round(span["seconds"], 5),
-        seconds_text(span["seconds"]),
+        span["start"],
+        span["seconds"],
+        _seconds(span["seconds"]),
         f"{tokens_in or 0} in, {tokens_out or 0} out" if tokens_in or tokens_out else "",
-        _money(span["cost"]) if priced else "",
-        shorten(span["error"], limit) if "error" in span else "",
-        shorten(span["attributes"], limit) if span.get("attributes") else None,
+        (_money(cost) + (" (partial)" if unpriced and cost is not None else ""))
+        if is_priced
+        else "",
+        {
+            name: more[name]
+            for name in ("traffic", "error", "retries", "attributes")
+            if name in span
+        },
     ]
+
+
+def _cut(row: Row, limit: Limit) -> Row:
+    """The lists that scripts draw from keep their shape: only the text in them is cut."""
+    cut = row | {name: shorten(row[name], limit) for name in FREE_TEXT if name in row}
+    for name in ("tags", "spans", "panels", "verdicts"):
+        if name in row:
+            cut[name] = [_cut_text(item, limit) for item in row[name][: max(limit.items, 12)]]
+            if len(cut[name]) < len(row[name]):
+                cut["trimmed"] = True
+    return cut
+
+
+def _cut_text(value: Any, limit: Limit) -> Any:
+    if isinstance(value, list):
+        return [_cut_text(item, limit) for item in value]
+    if not isinstance(value, dict):
+        return shorten(value, limit)
+    free = ("input", "output", "context", "arguments", "result", "attributes")
+    return {
+        key: (shorten if key in free else _cut_text)(item, limit) for key, item in value.items()
+    }
+
+
+def _shared(record: RunRecord) -> dict[str, Any]:
+    """If the prompts do not all fit, those stay that the most rows need."""
+    shared = record["shared"]
+    sizes = {key: size(to_json(value)) + len(key) for key, value in shared.items()}
+    if sum(sizes.values()) <= SHARED_BYTES:
+        return shared
+    uses: Counter[str] = Counter()
+    for case in record["cases"]:
+        keys = {key for span in case["spans"] for key in keys_in(span.get("traffic", {}), shared)}
+        uses.update(
+            dict.fromkeys(keys & shared.keys(), 1 if case["outcome"] == "pass" else FAILURE_SHARE)
+        )
+    kept, room = {}, SHARED_BYTES
+    for key, _ in uses.most_common():
+        if sizes[key] <= room:
+            kept[key], room = shared[key], room - sizes[key]
+    return kept

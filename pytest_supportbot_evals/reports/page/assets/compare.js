@@ -1,175 +1,110 @@
 // The Compare view: B against A on the same rows, and cost against quality.
 
-const LIST_TITLES = {
-  broken: "Broken",
-  fixed: "Fixed",
-  added: "Added",
-  removed: "Removed",
-  edited: "Edited in the dataset",
-  errored: "With an error",
-  skipped: "Skipped",
-};
+const PLOT = { width: 520, height: 330, left: 58, right: 470, top: 22, bottom: 280, apart: 16 };
 
-function comparisonCard({ sentence, caveats, figures: named }) {
-  return h("div.card.padded", h("p.sentence", sentence), hint(caveats.join(" ")), figures(named));
+/** As in "1, 3–5". */
+function numberRanges(numbers) {
+  const starts = numbers.filter((number) => !numbers.includes(number - 1));
+  const ends = numbers.filter((number) => !numbers.includes(number + 1));
+  return starts.map((start, i) => (start === ends[i] ? start : `${start}–${ends[i]}`)).join(", ");
 }
 
-/** `a` is absent when A is another run, whose rows are not on this page. */
-function differingRows({ a, b, lists }) {
-  const telling = (repeats) => repeats.find((row) => row.outcome !== "pass") ?? repeats[0];
-  const result = (row) =>
-    row &&
-    `${row.outcome === "pass" ? "✓" : "✕"} ${brief(row.output ?? row.reason ?? row.outcome)}`;
-  const labels = a == null ? ["Input", "Expected", "Now"] : ["Input", "A", "B"];
-  const line = (id) => {
-    const [before, after] = [a, b].map((suite) => telling(repeatsOf(suite, id)));
-    const row = after ?? before;
-    if (!row) return h("div.line", id);
-    const values = [row.input, a == null ? row.expected : result(before), result(after)];
-    return rowLine(
-      row,
-      Object.fromEntries(labels.map((label, i) => [label, values[i]])),
-      row.reason ?? before?.reason ?? "",
-    );
-  };
-  return Object.entries(lists).map(([kind, { count: total, ids }]) => [
-    h("h3", `${LIST_TITLES[kind]} (${count(total)})`),
-    h("div.card.lines", lineHead(labels), paged(ids, line, 8, 50)),
-    total > ids.length &&
-      hint(
-        `Cut to the first ${count(ids.length)}. supportbot-evals compare --json lists them all.`,
-      ),
-  ]);
+/** Dots that would hide each other share one label. */
+function dotLabels(dots) {
+  const isNear = (a, b) => Math.hypot(a.cx - b.cx, a.cy - b.cy) < PLOT.apart;
+  const clusters = Map.groupBy(dots, (dot) => dots.find((other) => isNear(dot, other)));
+  return [...clusters.values()].map((cluster) => {
+    const x = Math.max(...cluster.map(({ cx }) => cx)) + 10;
+    const text = numberRanges(cluster.map(({ number }) => number));
+    return svg("text", { class: "label", x, y: cluster[0].cy + 4 }, text);
+  });
 }
 
 function scatterPlot({ ticks, points, front }) {
-  const [width, height, left, right, top, bottom] = [520, 330, 58, 486, 22, 280];
+  const { width, height, left, right, top, bottom } = PLOT;
   const x = (share) => left + share * (right - left);
   const y = (rate) => bottom - rate * (bottom - top);
   const level = (rate) => [
     svg("line", { class: "grid", x1: left, x2: right, y1: y(rate), y2: y(rate) }),
     svg("text", { x: left - 24, y: y(rate) + 4 }, `${rate * 100}%`),
   ];
-  const dot = (point, index) => {
-    if (point.x == null || !point.rate.meter) return null;
-    const [cx, [cy, y1, y2]] = [x(point.x), point.rate.meter.map(y)];
-    return svg(
+  const tick = (text, i) => svg("text", { x: x(i / (ticks.length - 1)), y: bottom + 22 }, text);
+  const dots = points.flatMap((point, index) => {
+    if (point.x == null || !point.rate.meter) return [];
+    const [cy, y1, y2] = point.rate.meter.map(y);
+    return { ...point, number: index + 1, cx: x(point.x), cy, y1, y2 };
+  });
+  const dot = ({ suite, rate, cost, cx, cy, y1, y2 }) =>
+    svg(
       "g",
-      { class: front.includes(point.suite) ? "front" : null },
-      svg("title", {}, `${SUITES[point.suite].setup}: ${point.rate.text} at ${point.cost}`),
+      { class: front.includes(suite) ? "front" : null },
+      svg("title", {}, `${SUITES[suite].setup}: ${rate.text} at ${cost}`),
       svg("line", { class: "whisker", x1: cx, x2: cx, y1, y2 }),
-      svg("circle", { cx, cy, r: 10 }),
-      svg("text", { x: cx, y: cy + 4 }, String(index + 1)),
+      svg("circle", { cx, cy, r: 6 }),
     );
-  };
-  const corners = front.map((suite) => points.find((point) => point.suite === suite));
+  const corners = front.flatMap((suite) => dots.filter((each) => each.suite === suite));
+  const label = "Pass rate against cost. The table beside it has the same figures.";
   return svg(
     "svg",
-    {
-      class: "scatter",
-      viewBox: `0 0 ${width} ${height}`,
-      role: "img",
-      "aria-label": "Pass rate against cost. The table beside it has the same figures.",
-    },
+    { class: "scatter", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
     [0, 0.25, 0.5, 0.75, 1].map(level),
-    ticks.map((text, index) =>
-      svg("text", { x: x(index / (ticks.length - 1)), y: bottom + 22 }, text),
-    ),
-    svg("text", { x: x(0.5), y: height - 8 }, "Cost of 1,000 cases"),
-    svg("polyline", {
-      points: corners.map((point) => `${x(point.x)},${y(point.rate.meter[0])}`).join(" "),
-    }),
-    points.map(dot),
+    ticks.map(tick),
+    svg("text", { x: x(0.5), y: height - 8 }, "Cost of 1,000 answers"),
+    svg("polyline", { points: corners.map(({ cx, cy }) => `${cx},${cy}`).join(" ") }),
+    dots.map(dot),
+    dotLabels(dots),
   );
 }
 
 function costAgainstQuality(scatter) {
   const { points, front, source } = scatter;
-  const line = ({ suite, rate, cost }, index) => [
-    [
-      h("b", `${index + 1}. `),
-      SUITES[suite].setup,
-      " ",
-      front.includes(suite) && pill("pass", "on the front"),
-    ],
-    rate,
-    cost,
-  ];
-  const unknown = empty(
-    "No cost is known for these models. Give their prices with eval_prices to see them here.",
-  );
+  const line = ({ suite, rate, cost, errors }, index) => {
+    const flags = [front.includes(suite) && pill("pass", "on the front"), errors && pill("error", errors)];
+    return [spaced(h("b", `${index + 1}.`), SUITES[suite].setup, flags), rate, cost];
+  };
+  const head = ["Model, variant", "Pass rate", "Cost of 1,000 answers"];
+  const plot = front.length
+    ? h("div.card", scatterPlot(scatter))
+    : empty("No cost is known for these models. Add their prices to eval_prices to plot them.");
   return [
     h("h2", "Cost against quality"),
     hint(
-      "Filled dots are the Pareto front: nothing else is both as cheap and as good. That is no test of significance.",
+      "Filled dots are the Pareto front: nothing else is both as cheap and as good. ",
+      "Being on the front does not mean that a difference is statistically significant.",
       source && ` Costs: ${source}.`,
     ),
-    h(
-      "div.frontier",
-      front.length ? h("div.card", scatterPlot(scatter)) : unknown,
-      table({
-        head: ["Model, variant", "Pass rate", "Cost of 1,000 cases"],
-        rows: points.map(line),
-      }),
-    ),
+    h("div.frontier", plot, table({ head, rows: points.map(line) })),
   ];
 }
 
-function againstBase({ comparisons, loosened }) {
-  return [
-    h("h2", "Against the base branch"),
-    loosened.length > 0 &&
-      h(
-        "div.callout.miss",
-        h("b", "Loosened in this change"),
-        h(
-          "ul",
-          loosened.map((line) => h("li", line)),
-        ),
-      ),
-    comparisons.map((each) => [
-      h("h3", SUITES[each.b].label),
-      comparisonCard(each),
-      differingRows(each),
-    ]),
-  ];
-}
-
-function withinRun(chosen) {
+function compareView(chosen) {
+  if (!DATA.compare.length && DATA.changes) return changesView();
+  if (!DATA.compare.length) {
+    return empty(
+      "There is nothing to compare. Add a second --eval-model, parametrize a suite's prompt, ",
+      "or name an earlier run with --eval-base.",
+    );
+  }
   const { group, pairs, scatter } =
     DATA.compare.find((each) => each.group === chosen.suite) ?? DATA.compare[0];
   const name = (suite) => SUITES[suite].setup;
   const first = pairs.find((pair) => name(pair.a) === chosen.a) ?? pairs[0];
   const rivals = pairs.filter((pair) => pair.a === first.a);
   const pair = rivals.find((each) => name(each.b) === chosen.b) ?? first;
-  const options = (suites) => unique(suites.map(name)).map((setup) => [setup]);
+  const options = (among, side) => unique(among.map((each) => name(each[side]))).map((text) => [text]);
+  const groups = DATA.compare.map((each) => [each.group]);
   return [
     h("h2", "Compare"),
     h(
       "div.controls",
-      menu(
-        "Suite",
-        "suite",
-        DATA.compare.map((each) => [each.group]),
-        group,
-        { a: null, b: null },
-      ),
-      menu("A", "a", options(pairs.map((each) => each.a)), name(pair.a), { b: name(pair.b) }),
-      menu("B", "b", options(rivals.map((each) => each.b)), name(pair.b)),
+      menu("Suite", "suite", groups, group, { a: null, b: null }),
+      menu("A", "a", options(pairs, "a"), name(pair.a), { b: name(pair.b) }),
+      menu("B", "b", options(rivals, "b"), name(pair.b)),
     ),
-    comparisonCard(pair),
+    h("div.card.padded", h("p.sentence", pair.sentence), hint(pair.caveats), figures(pair.figures)),
     costAgainstQuality(scatter),
+    pair.prompts.length > 0 && [h("h2", "How the prompts differ"), promptChanges(pair.prompts)],
     h("h2", "The rows that differ"),
-    Object.keys(pair.lists).length
-      ? differingRows(pair)
-      : empty("Every row has the same outcome in A and in B."),
+    changedRows([pair]),
   ];
-}
-
-function compareView(chosen) {
-  if (DATA.compare.length || DATA.base)
-    return [DATA.base && againstBase(DATA.base), DATA.compare.length > 0 && withinRun(chosen)];
-  return empty(
-    "There is nothing to compare. Give a second --eval-model, or parametrize a suite's prompt.",
-  );
 }

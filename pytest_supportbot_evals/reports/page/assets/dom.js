@@ -26,67 +26,18 @@ function show(element, ...children) {
   return fill(element, {}, children);
 }
 
-const isMapping = (value) => value !== null && typeof value === "object" && !Array.isArray(value);
-const asText = (value) =>
-  typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2);
+/** An element for a user's or a model's words, which may run from right to left. */
+const words = (selector, ...children) => h(selector, { dir: "auto" }, children);
+
+const isMapping = (value) => value?.constructor === Object;
 const unique = (values) => [...new Set(values)].filter(Boolean);
 const count = (number) => number.toLocaleString("en");
-const pill = (tone, text = tone) => h(`span.pill.${tone}`, text);
+const pill = (tone, text = tone) => words(`span.pill.${tone}`, text);
 const bar = (share) => h("span.bar", { style: `--share:${share}` });
-const hint = (...text) => h("p.hint", ...text);
-const empty = (...text) => h("p.empty", ...text);
+const hint = (...text) => h("p.hint", text);
+const empty = (...text) => h("p.empty", text);
 const titled = (title, ...body) => h("div", h("h4", title), body);
-
-/** A value on one line, without the punctuation of JSON. */
-function brief(value) {
-  if (value == null) return "";
-  if (Array.isArray(value)) return value.map(brief).join(", ") || "(none)";
-  if (!isMapping(value)) return String(value);
-  return Object.entries(value)
-    .map(([key, item]) => `${key}: ${brief(item)}`)
-    .join(", ");
-}
-
-function valueBox(value, content = asText(value)) {
-  return h(
-    typeof value === "string" ? "div.value" : "pre.value",
-    value === "" ? h("small", "(empty)") : content,
-  );
-}
-
-function rateCell({ text, note, meter }) {
-  const style = meter && `--rate:${meter[0]};--low:${meter[1]};--high:${meter[2]}`;
-  return h("span.rate", h("b", text), " ", h("small", note), meter && h("span.meter", { style }));
-}
-
-function table({ head, rows }) {
-  const content = (cell) => (cell?.constructor === Object ? rateCell(cell) : cell);
-  const line = ([first, ...rest]) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, first),
-      rest.map((cell, i) => h("td", { "data-label": head[i + 1] }, content(cell))),
-    );
-  const header = h(
-    "thead",
-    h(
-      "tr",
-      head.map((name) => h("th", name)),
-    ),
-  );
-  return h(
-    "div.card.scroll",
-    h(head.length > 3 ? "table.wide" : "table", header, h("tbody", rows.map(line))),
-  );
-}
-
-function figures(named) {
-  const given = Object.entries(named).filter(([, value]) => value);
-  return h(
-    "dl.figures",
-    given.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
-  );
-}
+const spaced = (...parts) => parts.flat().flatMap((part) => (part ? [part, " "] : []));
 
 /** Draws a few items at a time, so that ten thousand rows cost no more than fifty. */
 function paged(items, draw, firstSize, laterSize = firstSize) {
@@ -94,13 +45,12 @@ function paged(items, draw, firstSize, laterSize = firstSize) {
     const more = ({ target }) => {
       const next = page(end, end + laterSize);
       target.replaceWith(...next);
-      (next[0].querySelector("summary, a") ?? next[0]).focus();
+      (next[0].querySelector("summary, a, button") ?? next[0]).focus();
     };
     const drawn = items.slice(start, end).map((item, index) => draw(item, start + index));
     const left = items.length - end;
-    return left > 0
-      ? [...drawn, h("button.more", { onclick: more }, `Show more (${count(left)} left)`)]
-      : drawn;
+    if (left <= 0) return drawn;
+    return [...drawn, h("button.more", { onclick: more }, `Show more (${count(left)} left)`)];
   };
   return page(0, firstSize);
 }
@@ -113,3 +63,5 @@ function lazyDetails(selector, summary, body, open = false) {
   if (open) draw();
   return details;
 }
+
+const folded = (title, body, open) => lazyDetails("details.folded", h("summary", title), body, open);

@@ -1,230 +1,143 @@
 // The Evals view: rows grouped by why they failed, and each suite in detail.
 
+const hasRepeat = (row, outcome) =>
+  repeatsOf(row.suite, row.id).some((other) => other.outcome === outcome);
+
 const OUTCOME_FILTERS = {
+  failing: ["Failing the run", (row) => row.failing],
   broken: ["Failing or newly broken", (row) => row.failing || row.broken],
+  failed: ["Missed or errors", isFailure],
   miss: ["Missed", (row) => row.outcome === "miss"],
   error: ["Errors", (row) => row.outcome === "error"],
   pass: ["Passed", (row) => row.outcome === "pass"],
-  flaky: [
-    "Flaky",
-    (row) =>
-      ["pass", "miss"].every((outcome) =>
-        repeatsOf(row.suite, row.id).some((other) => other.outcome === outcome),
-      ),
-  ],
+  flaky: ["Flaky", (row) => hasRepeat(row, "pass") && hasRepeat(row, "miss")],
   skipped: ["Skipped", (row) => row.outcome === "skipped"],
 };
 
-function isChosen({ group, model, variant }, chosen) {
-  return [
-    [chosen.suite, group],
-    [chosen.model, model],
-    [chosen.variant, variant],
-  ].every(([wanted, own]) => !wanted || wanted === own);
+function isChosen({ group, label, model, variant }, chosen) {
+  const own = { suite: group, result: label, model, variant };
+  return Object.entries(own).every(([name, value]) => !chosen[name] || chosen[name] === value);
+}
+
+function suiteMenu(rows, alsoSets) {
+  const groups = rows.map((row) => SUITES[row.suite].group);
+  return filterMenu("Suite", "suite", groups, alsoSets);
 }
 
 function filteredRows(chosen) {
+  const { outcome, tag, reason, check, q } = chosen;
   const suites = SUITES.map((suite) => isChosen(suite, chosen));
-  const hasOutcome = OUTCOME_FILTERS[chosen.outcome]?.[1] ?? (() => true);
+  const hasOutcome = OUTCOME_FILTERS[outcome]?.[1] ?? (() => true);
   return ROWS.filter(
     (row) =>
       suites[row.suite] &&
       hasOutcome(row) &&
-      (!chosen.tag || row.tags?.includes(chosen.tag)) &&
-      matches(row, chosen.q),
+      (!tag || row.tags?.includes(tag)) &&
+      (!reason || causesOf(row).includes(reason)) &&
+      (!check || row.checks?.[check] === false || row.outcome === "error") &&
+      matches(row, q),
   );
 }
 
-/** Failures by reason, largest first, and then the rows that did not fail. */
-function groupedByReason(rows) {
-  const failed = (row) => row.outcome === "miss" || row.outcome === "error";
-  const groups = [
-    ...Map.groupBy(rows, (row) =>
-      failed(row) ? `${row.outcome} ${row.reason}` : row.outcome,
-    ).values(),
-  ];
-  groups.sort((a, b) => b.length - a.length);
-  return [groups.filter(([row]) => failed(row)), groups.filter(([row]) => !failed(row))];
+/** A row is under each of its reasons. Those that fail the run come first, then the largest. */
+function groupedByReason(rows, onlyReason) {
+  const entries = rows.flatMap((row) =>
+    (onlyReason ? [onlyReason] : causesOf(row)).map((reason) => ({ row, reason })),
+  );
+  const groups = Map.groupBy(entries, ({ row, reason }) => `${row.outcome} ${reason}`).values();
+  const summed = [...groups].map((group) => ({
+    title: group[0].reason,
+    rows: group.map(({ row }) => row),
+    failing: group.filter(({ row }) => row.failing).length,
+  }));
+  return summed.sort((a, b) => !!b.failing - !!a.failing || b.rows.length - a.rows.length);
 }
 
-function reasonGroup(rows, largest, open) {
-  const { outcome, reason } = rows[0];
-  const failing = rows.filter((row) => row.failing).length;
+function reasonGroup({ title, rows, failing }, largest, open) {
+  const { outcome } = rows[0];
+  const flag = outcome === "error" ? "! error" : failing && `✕ ${count(failing)} failing`;
+  const suites = unique(rows.map((row) => SUITES[row.suite].group)).slice(0, 8);
   const summary = h(
     `summary.${failing ? "failing" : outcome}`,
     h("b", count(rows.length)),
-    h(
-      "span",
-      h("span.why", { pass: "Passed", skipped: "Skipped" }[outcome] ?? reason ?? "no reason given"),
-      failing > 0 && [
-        pill("failing", outcome === "error" ? "! error" : `✕ ${count(failing)} failing`),
-        " ",
-      ],
-      h(
-        "small",
-        unique(rows.map((row) => SUITES[row.suite].group))
-          .slice(0, 8)
-          .join(", "),
-      ),
-    ),
+    h("span", spaced(words("bdi.why", title), flag && pill("failing", flag), h("small", suites.join(", ")))),
     largest > 0 && bar(rows.length / largest),
   );
-  const line = (row) =>
-    rowLine(row, { Input: row.input, Expected: row.expected, Actual: row.output });
-  const urgentFirst = () => rows.toSorted((a, b) => Boolean(b.failing) - Boolean(a.failing));
-  const body = () => [
-    lineHead(["Input", "Expected", "Actual"]),
-    paged(urgentFirst(), line, rows.length > 8 ? 5 : 8, 50),
-  ];
-  return lazyDetails("details.reason", summary, body, open);
+  const body = () => {
+    const urgentFirst = rows.toSorted((a, b) => !!b.failing - !!a.failing);
+    return resultLines(urgentFirst, rows.length > 8 ? 5 : 8);
+  };
+  return lazyDetails("details.fold.reason", summary, body, open);
 }
 
 function rowsByReason(chosen) {
   const rows = filteredRows(chosen);
-  const clear = [" ", h("a", { href: address({}, {}) }, "Clear the filters")];
-  const status = h(
-    "p.hint",
-    { role: "status" },
-    `Showing ${count(rows.length)} of ${count(ROWS.length)}.`,
-    rows.length < ROWS.length && clear,
-  );
+  const narrowings = unique([chosen.result, chosen.reason]).map((text) => pill("tag", text));
+  const clear = rows.length < ROWS.length && h("a", { href: "#view=evals" }, "Clear the filters");
+  const showing = `Showing ${count(rows.length)} of ${count(ROWS.length)}.`;
+  const status = h("p.hint", { role: "status" }, spaced(showing, narrowings, clear));
   if (!rows.length) return [status, empty("No row matches.")];
-  const [failures, others] = groupedByReason(rows);
+
   const few = rows.length <= 20;
-  return [
-    status,
-    h(
-      "div.card.reasons",
-      h(
-        "div",
-        paged(
-          failures,
-          (group, index) => reasonGroup(group, failures[0].length, few || index === 0),
-          12,
-          50,
-        ),
-      ),
-      others.map((group) => reasonGroup(group, 0, few || !failures.length)),
-    ),
-  ];
+  const failures = groupedByReason(rows.filter(isFailure), chosen.reason);
+  const largest = failures.reduce((most, group) => Math.max(most, group.rows.length), 0);
+  const failure = (group, index) => reasonGroup(group, largest, few || index === 0);
+  const others = Object.entries({ pass: "Passed", skipped: "Skipped" })
+    .map(([outcome, title]) => ({ title, rows: rows.filter((row) => row.outcome === outcome) }))
+    .filter((group) => group.rows.length)
+    .map((group) => reasonGroup(group, 0, few || !failures.length));
+  return [status, h("div.card.list", paged(failures, failure, 12, 50), others)];
 }
 
-function confusionMatrix({ suite, field, note, labels, counts, mistakes }) {
-  const caption = h(
-    "figcaption",
-    h("b", field || "Answer"),
-    " ",
-    h("small", `${SUITES[suite].setup} · ${note}`),
-  );
-  if (!labels.length)
-    return h(
-      "figure.card.padded",
-      caption,
-      hint("Too many labels for a grid. The most frequent mistakes:"),
-      table(mistakes),
-    );
-  const largest = Math.max(...counts.flat());
-  const cell = (number, right) =>
-    h(
-      right ? "td.pass" : "td.fail",
-      { style: `--share:${number && 0.25 + (0.75 * number) / largest}` },
-      number || "",
-    );
-  const line = (numbers, i) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, labels[i]),
-      numbers.map((number, j) => cell(number, i === j)),
-    );
-  const head = h(
-    "thead",
-    h(
-      "tr",
-      h("th"),
-      labels.map((label) => h("th", h("span", label))),
-    ),
-  );
-  const wordy = labels.some((label) => label.length > 4) ? ".wordy" : "";
-  return h(
-    "figure.card.padded.scroll",
-    caption,
-    h(`table.matrix${wordy}`, head, h("tbody", counts.map(line))),
-  );
+/** A suite's panel, with the rows that it points to. */
+function suitePanel(panel, subtitle) {
+  const telling = (repeats) => repeats.find(isFailure) ?? repeats.slice(0, 1);
+  const rows = panel.ids.flatMap((id) => telling(repeatsOf(panel.suite, id)));
+  const listed = rows.length > 0 && h("div.card.list", resultLines(rows, 6));
+  return fill(scorerPanel(panel, subtitle), {}, [listed]);
 }
 
-function suiteInDetail(chosen) {
-  const wanted = chosen.detail ?? chosen.suite;
-  const fullest = DATA.breakdowns.find((each) => each.confusions.length) ?? DATA.breakdowns[0];
-  const breakdown = DATA.breakdowns.find((each) => each.group === wanted) ?? fullest;
+function suiteInDetail({ detail, suite }) {
+  const { breakdowns } = DATA;
+  const fullest = breakdowns.find((each) => each.panels.length) ?? breakdowns[0];
+  const breakdown = breakdowns.find((each) => each.group === (detail ?? suite)) ?? fullest;
   if (!breakdown) return null;
-  const { group, tags, scorecard } = breakdown;
-  const confusions = [...Map.groupBy(breakdown.confusions, (each) => each.field).values()].flat();
+  const { group, tables, panels } = breakdown;
+  const groups = breakdowns.map((each) => [each.group]);
+  const alikeTogether = [...Map.groupBy(panels, (panel) => panel.title).values()].flat();
+  const draw = (panel) => suitePanel(panel, SUITES[panel.suite].setup);
   return [
     h("h2", `In detail: ${group}`),
-    DATA.breakdowns.length > 1 &&
-      h(
-        "div.controls",
-        menu(
-          "Details of",
-          "detail",
-          DATA.breakdowns.map((each) => [each.group]),
-          group,
-        ),
-      ),
-    scorecard.rows.length > 0 && [h("h3", "Scorecard"), table(scorecard)],
-    tags.rows.length > 0 && [h("h3", "Pass rate by tag"), table(tags)],
-    confusions.length > 0 && [
-      h("h3", "Confusion matrix"),
-      hint(
-        "Each line is an expected answer, and each column the answer given. The outlined cells are right.",
-      ),
-      h("div.matrices", paged(confusions, confusionMatrix, 12)),
-    ],
-    !(scorecard.rows.length || tags.rows.length || confusions.length) &&
-      empty("This suite has no tags, metrics or labels to break down."),
+    groups.length > 1 && h("div.controls", menu("Details of", "detail", groups, group)),
+    tables.map((each) => [h("h3", each.title), table(each)]),
+    h("div.panels", paged(alikeTogether, draw, 12)),
+    !tables.length && !panels.length && empty("This suite has no tags, metrics or labels."),
   ];
+}
+
+function commonestFirst(values) {
+  const groups = [...Map.groupBy(values, (value) => value).values()];
+  groups.sort((a, b) => b.length - a.length || a[0].localeCompare(b[0]));
+  return groups.map(([value]) => value);
 }
 
 function evalsView(chosen) {
-  const results = h("div");
-  const redraw = () => show(results, rowsByReason(state()));
-  const filter = (label, name, values, alsoSets) => {
-    const options = unique([...values, chosen[name]]).map((value) => [value]);
-    return (
-      options.length > 0 && menu(label, name, [["", "All"], ...options], chosen[name], alsoSets)
-    );
-  };
   const inSuite = (suite) => isChosen(suite, { suite: chosen.suite });
-  const tags = unique(ROWS.flatMap((row) => (inSuite(SUITES[row.suite]) && row.tags) || []))
-    .sort()
-    .slice(0, 500);
+  const rows = ROWS.filter((row) => inSuite(SUITES[row.suite]));
+  const setups = (part) => SUITES.filter(inSuite).map((suite) => suite[part]);
   const outcomes = Object.entries(OUTCOME_FILTERS).map(([value, [text]]) => [value, text]);
-  redraw();
+  const narrower = ["result", "model", "variant", "tag", "check", "reason", "detail"];
+  const menus = [
+    suiteMenu(ROWS, Object.fromEntries(narrower.map((name) => [name, null]))),
+    filterMenu("Model", "model", setups("model"), { result: null }),
+    filterMenu("Variant", "variant", setups("variant"), { result: null }),
+    filterMenu("Tag", "tag", commonestFirst(rows.flatMap((row) => row.tags ?? []))),
+    filterMenu("Failed check", "check", rows.flatMap((row) => Object.keys(row.checks ?? {}))),
+    menu("Outcome", "outcome", [["", "All"], ...outcomes], chosen.outcome),
+  ];
   return [
     h("h2", "Failures by reason"),
-    h(
-      "div.controls",
-      searchBox(redraw),
-      filter(
-        "Suite",
-        "suite",
-        SUITES.map((suite) => suite.group),
-        { model: null, variant: null, tag: null, detail: null },
-      ),
-      filter(
-        "Model",
-        "model",
-        SUITES.filter(inSuite).map((suite) => suite.model),
-      ),
-      filter(
-        "Variant",
-        "variant",
-        SUITES.filter(inSuite).map((suite) => suite.variant),
-      ),
-      filter("Tag", "tag", tags),
-      menu("Outcome", "outcome", [["", "All"], ...outcomes], chosen.outcome),
-    ),
-    results,
+    searched("Id, text, reason or error", rowsByReason, menus),
     suiteInDetail(chosen),
   ];
 }

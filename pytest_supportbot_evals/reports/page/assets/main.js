@@ -1,68 +1,123 @@
-// Draws what the address asks for.
+// Shows what the address asks for. A view that the reader returns to is as they left it.
 
-const VIEWS = { evals: evalsView, compare: compareView, judge: judgeView, trace: traceView };
+const VIEWS = {
+  changes: changesView,
+  evals: evalsView,
+  compare: compareView,
+  judge: judgeView,
+  trace: traceView,
+};
 const NO_ROW = { row: null, of: null, repeat: null };
-const [viewArea, dialog] = ["view", "row"].map((id) => document.getElementById(id));
-let drawnFor = null;
+const KEPT_VIEWS = 20;
 
-function drawView(chosen) {
-  const view = Object.hasOwn(VIEWS, chosen.view) ? chosen.view : "evals";
-  for (const tab of document.querySelectorAll("nav a")) {
-    tab.ariaCurrent = tab.hash === `#view=${view}` ? "page" : null;
-  }
-  for (const section of document.querySelectorAll("#scoreboard, #tests"))
-    section.hidden = view !== "evals";
-  // Redrawing must not cost a reader their place, least of all one who uses the keyboard.
-  const focused = viewArea.contains(document.activeElement) ? document.activeElement : null;
-  const scrolled = viewArea.querySelector(".choices")?.scrollTop;
-  show(viewArea, VIEWS[view](chosen));
-  viewArea.querySelector(".choices")?.scrollTo(0, scrolled);
-  if (focused)
-    viewArea
-      .querySelector(focused.name ? `[name="${focused.name}"]` : "[aria-current]")
-      ?.focus({ preventScroll: true });
+const [viewArea, dialog] = ["view", "row"].map((id) => document.getElementById(id));
+const tabs = document.querySelector("nav");
+const tabLinks = new Map([...tabs.children].map((link) => [choicesIn(link.hash).view, link]));
+const drawnViews = new Map(); // address -> {node, scroll}
+let current = null;
+
+function viewName() {
+  const { view } = choices();
+  return tabLinks.has(view) ? view : tabLinks.keys().next().value;
 }
 
-function route() {
-  const chosen = state();
-  const row = findRow(chosen.of, chosen.row, chosen.repeat);
-  // A row opens over the view, which stays as the reader left it.
-  if (drawnFor !== address(NO_ROW)) drawView(chosen);
-  drawnFor = address(NO_ROW);
-  if (!chosen.row) return dialog.close();
-  const missing = h(
-    "article",
-    h("h2", { id: "row-title" }, "No such row"),
-    hint(`This report has no row ${chosen.row} in ${chosen.of}.`),
-  );
-  show(dialog, row ? rowInFull(row) : missing);
+const viewAddress = () => address({ view: viewName(), ...NO_ROW });
+const tabsTop = () => document.getElementById("tabs-top").offsetTop;
+
+function go(target) {
+  history.pushState(null, "", target);
+  route();
+}
+
+/** For a change that the view has drawn already, and that needs no entry in the history. */
+function amendAddress(changes) {
+  drawnViews.delete(viewAddress());
+  history.replaceState(null, "", address(changes));
+  drawnViews.set(viewAddress(), current);
+  tabLinks.get(viewName()).href = viewAddress();
+}
+
+function showView() {
+  const [name, key] = [viewName(), viewAddress()];
+  if (drawnViews.get(key) === current) return;
+  const [previous, focused] = [current, document.activeElement];
+  if (previous) previous.scroll = scrollY;
+  current = drawnViews.get(key) ?? { name, node: h("div", VIEWS[name](choices())) };
+  drawnViews.delete(key);
+  drawnViews.set(key, current);
+  if (drawnViews.size > KEPT_VIEWS) drawnViews.delete(drawnViews.keys().next().value);
+
+  for (const [view, link] of tabLinks) link.ariaCurrent = view === name ? "page" : null;
+  tabLinks.get(name).href = key;
+  for (const section of document.querySelectorAll("#scoreboard, #tests")) {
+    section.hidden = name !== "evals";
+  }
+  viewArea.replaceChildren(current.node);
+  if (!previous) return;
+  const sameTab = previous.name === name;
+  scrollTo(0, sameTab ? previous.scroll : (current.scroll ?? Math.min(previous.scroll, tabsTop())));
+  const sameControl = sameTab && focused.name && viewArea.querySelector(`[name=${focused.name}]`);
+  (sameControl || viewArea).focus({ preventScroll: true });
+}
+
+function showRow() {
+  const { row: id, of: label, repeat } = choices();
+  if (!id) return dialog.close();
+  const suite = SUITES.findIndex((each) => each.label === label);
+  const row = findRow(suite, id, repeat);
+  show(dialog, row ? rowInFull(row) : missingRow(id, label));
   if (!dialog.open) dialog.showModal();
-  dialog.querySelector("button")?.focus();
+  dialog.querySelector("button").focus();
   dialog.scrollTo(0, 0);
 }
 
-addEventListener("hashchange", route);
-viewArea.addEventListener(
-  "input",
-  ({ target }) => target.type === "search" && (drawnFor = address(NO_ROW)),
-);
-dialog.addEventListener("close", () => !dialog.open && state().row && go(NO_ROW));
-dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
-
-for (const link of document.querySelectorAll(".scoreboard a, .highlights a:not([href*='&row='])")) {
-  link.addEventListener("click", () => setTimeout(() => viewArea.scrollIntoView()));
+function route() {
+  showView();
+  showRow();
 }
 
-document.getElementById("theme").addEventListener("click", () => {
+/** However many rows are opened in turn, they take one entry in the history. */
+function openRow(link) {
+  const target = address({ ...NO_ROW, ...link });
+  if (dialog.open) history.replaceState(history.state, "", target);
+  else history.pushState({ overView: true }, "", target);
+  route();
+}
+
+function leaveRow() {
+  if (dialog.open || !choices().row) return;
+  if (history.state?.overView) history.back();
+  else history.replaceState(null, "", address(NO_ROW));
+}
+
+/** Brings into sight what a link pointed at, which is often below the first screen. */
+function reveal() {
+  const target = document.getElementById(choices().at) ?? viewArea;
+  if (target.getBoundingClientRect().top > innerHeight * 0.5) target.scrollIntoView();
+}
+
+function followLink(event) {
+  const link = event.target.closest("a[href^='#view='], a[href^='#row=']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (link.hash.startsWith("#row=")) return openRow(choicesIn(link.hash));
+  if (link.hash !== location.hash) go(link.hash);
+  if (!tabs.contains(link)) reveal();
+}
+
+function switchTheme() {
   const { style } = document.documentElement;
-  const dark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
-});
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = style.colorScheme ? style.colorScheme === "dark" : prefersDark;
+  style.colorScheme = isDark ? "light" : "dark";
+}
+
+history.scrollRestoration = "manual";
+addEventListener("popstate", route);
+addEventListener("click", followLink);
+dialog.addEventListener("close", leaveRow);
+dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+document.getElementById("theme").addEventListener("click", switchTheme);
 
 route();
-// A shared link should show what it points at, which on a phone is below the first screen.
-const pointsIntoView = address(NO_ROW) !== address({}, {});
-if (pointsIntoView && viewArea.getBoundingClientRect().top > innerHeight * 0.7)
-  viewArea.scrollIntoView();
+if (address(NO_ROW) !== "#") reveal();

@@ -1,126 +1,103 @@
 // One row: as a line in a list, and opened in full.
 
+const OUTCOME_TEXTS = { pass: "✓ pass", miss: "✕ miss", error: "! error", skipped: "– skipped" };
+
 const rowName = (row) =>
   repeatsOf(row.suite, row.id).length > 1 ? `${row.id} #${row.repeat ?? 0}` : row.id;
 
-function outcomePill({ outcome, failing, broken }) {
-  if (outcome !== "miss")
-    return pill(outcome, { pass: "✓ pass", error: "! error", skipped: "– skipped" }[outcome]);
-  if (broken) return pill("broken", "✕ newly broken");
-  return failing ? pill("failing", "✕ miss") : pill("miss", "✕ miss, tolerated");
+const toneOf = (row) => (row.failing || row.broken ? "failing" : row.outcome);
+
+function outcomePill(row) {
+  const text = OUTCOME_TEXTS[row.outcome];
+  return pill(toneOf(row), row.standing ? `${text}, ${row.standing}` : text);
 }
 
-const lineHead = (labels) =>
-  h(
-    "div.line.head",
-    { "aria-hidden": "true" },
-    ["Row", ...labels].map((label) => h("span", label)),
-  );
+function lineHead(labels) {
+  const cells = ["Row", ...labels].map((label) => h("span", label));
+  return h("div.line.head", { "aria-hidden": "true" }, cells);
+}
 
 /** `cells` maps three labels to values. */
 function rowLine(row, cells, note = SUITES[row.suite].label) {
-  const name = h(
-    "span",
-    h("b", rowName(row)),
-    " ",
-    (row.failing || row.broken) && outcomePill(row),
-    h("small", note),
-  );
+  const name = spaced(words("b", rowName(row)), toneOf(row) === "failing" && outcomePill(row));
   const cell = ([label, value]) =>
-    h("span.clamp", { "data-label": label }, brief(value).slice(0, 400));
-  return h("a.line", { href: rowLink(row) }, name, Object.entries(cells).map(cell));
+    h("span", { "data-label": label }, words("span.clamp", brief(value).slice(0, 400)));
+  const first = h("span", name, h("small", note));
+  return h("a.line", { href: rowLink(row) }, first, Object.entries(cells).map(cell));
 }
 
-function conversation({ conversation: messages, turn }) {
-  return messages.map((message, index) => {
-    if (typeof message === "string") return hint(message);
-    const number = Math.floor(index / 2) + 1;
-    const side = message.role === "assistant" ? "assistant" : "user";
-    const missed = side === "assistant" && number === turn;
-    const caption = h(
-      "small",
-      `Turn ${number}, ${message.role} `,
-      missed && pill("fail", "✕ first miss"),
-    );
-    return h(`div.bubble.${side}${missed ? ".missed" : ""}`, caption, valueBox(message.content));
+/** The line of a row, with just the fields that its scorers found to differ if they name any. */
+function resultLine(row) {
+  const diffs = (row.panels ?? []).filter((panel) => panel.layout === "diff");
+  const lines = diffs.flatMap((panel) => panel.rows.filter((_, i) => panel.marks[i] === "bad"));
+  const column = (place) =>
+    lines.map((cells) => [...cells.slice(0, -2), cells.at(place)].filter(Boolean).join(": "));
+  const actual = row.outcome === "error" ? (row.detail ?? row.reason) : row.output;
+  return rowLine(row, {
+    Input: row.input,
+    Expected: lines.length ? column(-2) : row.expected,
+    Actual: lines.length ? column(-1) : actual,
   });
 }
 
-function alignedCalls(steps) {
-  const call = (made) =>
-    made
-      ? h("code", h("b", made.name), " ", made.arguments != null && JSON.stringify(made.arguments))
-      : "–";
-  const rows = steps.map((step, index) =>
-    typeof step === "string"
-      ? ["", step]
-      : [String(index + 1), call(step.expected), call(step.actual), pill(step.status)],
-  );
-  return rows.length
-    ? table({ head: ["Step", "Expected", "Actual", "Result"], rows })
-    : hint("None expected, and none made.");
+function resultLines(rows, firstSize) {
+  return [lineHead(["Input", "Expected", "Actual"]), paged(rows, resultLine, firstSize, 50)];
 }
 
-function votes(judgement) {
-  return judgement.votes.map(([model, verdict, reason]) =>
-    h(
-      "div.vote",
-      pill(verdict ?? "skipped", verdict ?? "abstained"),
-      " ",
-      h("b", model),
-      h("p", reason),
-    ),
-  );
+function conversation({ conversation: messages, turn }) {
+  let number = 0;
+  return messages.map((message) => {
+    if (typeof message === "string") return hint(message);
+    const side = message.role === "assistant" ? "assistant" : "user";
+    if (side === "user" || !number) number++;
+    const missed = side === "assistant" && number === turn;
+    const caption = spaced(`Turn ${number}, ${message.role}`, missed && pill("fail", "✕ first miss"));
+    const selector = `div.bubble.${side}${missed ? ".missed" : ""}`;
+    return h(selector, h("small", caption), valueBox(message.content));
+  });
 }
 
-function judgeInputs({ rubric, context }) {
-  return lazyDetails("details", h("summary", h("small", "The rubric and the evidence")), () => [
-    titled("Rubric", valueBox(DATA.rubrics[rubric])),
-    context != null && titled("Evidence", valueBox(context)),
-  ]);
-}
-
-function evidence({ alignment, judgement, label, forecast }, row) {
-  const chance = ([option, share, text]) => [
-    [option, " ", option === forecast.truth && pill("pass", "right answer")],
-    text,
-    bar(share),
-  ];
+function judgement({ label, verdict, rubric, output, context, votes }, row) {
+  const vote = ([model, said, reason]) =>
+    h("div.vote", spaced(pill(said ?? "skipped", said ?? "abstained"), h("b", model)), words("p", reason));
   return [
-    alignment && [h("h3", "Tool calls"), alignedCalls(alignment)],
-    judgement && [
-      h(
-        "h3",
-        "The judge says ",
-        pill(judgement.verdict),
-        label && [" and the label says ", pill(label)],
-      ),
-      asText(judgement.output) !== asText(row.output) &&
-        titled("Judged answer", valueBox(judgement.output)),
-      votes(judgement),
-      judgeInputs(judgement),
+    h("h3", "The judge says ", pill(verdict), label && [" and the label says ", pill(label)]),
+    votes && [
+      asText(output) !== asText(row.output) && titled("Judged answer", valueBox(output)),
+      votes.map(vote),
+      folded("The rubric and the evidence", () => [
+        titled("Rubric", valueBox(DATA.rubrics[rubric])),
+        context != null && titled("Evidence", valueBox(context)),
+      ]),
     ],
-    forecast && [
-      h("h3", `Probabilities: ${forecast.name}`),
-      table({ head: ["Answer", "Probability", ""], rows: forecast.options.map(chance) }),
-    ],
+  ];
+}
+
+function result(row) {
+  const actual = row.output == null ? hint("Nothing was given to a scorer.") : valueBox(row.output);
+  const expected = row.expected != null && titled("Expected", valueBox(row.expected));
+  const inFull = () => h("div.columns", expected, titled("Actual", actual));
+  if (!row.panels) return [h("h3", "Result"), inFull()];
+  // Panels pick out the fields that matter, but an answer in words is always worth reading.
+  const shownByDiff = row.panels.some((panel) => panel.layout === "diff");
+  return [
+    row.panels.map((panel) => scorerPanel(panel)),
+    folded("Expected and actual, in full", inFull, typeof row.output === "string" && !shownByDiff),
   ];
 }
 
 function sideBySide(title, rows, name) {
-  const card = (other) => {
-    const said = [other.output ?? other.reason].flat().map(brief).join("\n");
-    return h(
-      "div",
-      h("h4", h("a", { href: rowLink(other) }, name(other)), " ", outcomePill(other)),
-      valueBox(said),
+  const card = (other) =>
+    titled(
+      spaced(h("a", { href: rowLink(other) }, name(other)), outcomePill(other)),
+      valueBox(outline(other.output ?? other.reason ?? "")),
     );
-  };
   return rows.length > 1 && [h("h3", title), h("div.columns", paged(rows, card, 12))];
 }
 
 function rerunCommand(row) {
-  const command = h("pre.value", `pytest ${row.node} ${DATA.rerunOptions}`.trim());
+  const { launcher, options, folder } = DATA.rerun;
+  const command = h("pre.value", `${launcher} ${row.node} ${options}`.trim());
   const copy = ({ target }) => {
     getSelection().selectAllChildren(command);
     navigator.clipboard?.writeText(command.textContent).then(
@@ -128,63 +105,59 @@ function rerunCommand(row) {
       () => (target.textContent = "Selected"),
     );
   };
-  return h("div.command", command, h("button", { onclick: copy }, "Copy"));
+  return [
+    h("h3", "Run this row again ", folder && h("small", `in the folder ${folder}`)),
+    h("div.command", command, h("button", { onclick: copy }, "Copy")),
+  ];
+}
+
+function whyItFailed(row) {
+  const reasons = (row.reasons ?? [row.reason]).map((reason) => words("div", h("b", reason)));
+  return h(
+    `div.callout.${toneOf(row)}`,
+    reasons,
+    row.detail && words("pre", row.detail),
+    row.traceback && titled("Where it was raised", h("pre", row.traceback)),
+  );
+}
+
+function dialogHeader(title, subtitle) {
+  const close = h("button", { onclick: () => dialog.close() }, "Close");
+  return h("header", h("div", h("h2", { id: "row-title" }, title), h("small", subtitle)), close);
+}
+
+function missingRow(id, label) {
+  const search = h("a", { href: address({ view: "evals", q: id }, {}) }, "Search for its id");
+  const text = hint(`This report has no row ${id} in ${label}. `, search);
+  return [dialogHeader("No such row"), h("article", text)];
 }
 
 function rowInFull(row) {
-  const suite = SUITES[row.suite];
-  const source = suite.dataset && (row.line ? `${suite.dataset}, line ${row.line}` : suite.dataset);
+  const { group, label, dataset } = SUITES[row.suite];
+  const source = dataset && (row.line ? `${dataset}, line ${row.line}` : dataset);
   const rivals = SUITES.flatMap((other, place) =>
-    other.group === suite.group ? repeatsOf(place, row.id).slice(0, 1) : [],
+    other.group === group ? repeatsOf(place, row.id).slice(0, 1) : [],
   );
-  const traceLink = address({ view: "trace", trace: row.id, in: suite.label, try: row.repeat }, {});
-  const title = h(
-    "div",
-    h("h2", { id: "row-title" }, rowName(row), " ", outcomePill(row)),
-    h("small", [suite.label, source].filter(Boolean).join(" · ")),
-  );
-  const aligned = Array.isArray(row.output) && row.scores?.some((score) => score.alignment);
-  const tone = row.failing ? "failing" : row.outcome;
-  return [
-    h(
-      "header",
-      title,
-      h("button", { onclick: ({ target }) => target.closest("dialog").close() }, "Close"),
-    ),
-    h(
-      "article",
-      row.reason &&
-        h(
-          `div.callout.${tone}`,
-          (row.reasons ?? [row.reason]).map((reason) => h("div", h("b", reason))),
-          row.detail && h("pre", row.detail),
-        ),
-      row.trimmed &&
-        hint("Some details are cut to keep this page small. The run record has them all."),
-      h(
-        "div",
-        row.tags?.map((tag) => [pill("tag", tag), " "]),
-      ),
-      figures({
-        Latency: row.latency,
-        Cost: row.cost,
-        "Judge's cost": row.judgeCost,
-        ...row.metrics,
-      }),
-      h("h3", "Input"),
-      valueBox(row.input),
-      !aligned && [h("h3", "Result"), expectedAndActual(row)],
-      row.conversation && [h("h3", "Conversation"), conversation(row)],
-      row.scores?.map((score) => evidence(score, row)),
-      aligned &&
-        lazyDetails("details", h("summary", h("small", "Expected and actual, in full")), () =>
-          expectedAndActual(row),
-        ),
-      sideBySide("Repeats", repeatsOf(row.suite, row.id), (other) => `Repeat ${other.repeat ?? 0}`),
-      sideBySide("On each model and variant", rivals, (other) => SUITES[other.suite].setup),
-      row.spans && [h("h3", h("a", { href: traceLink }, "Trace")), waterfall(row.spans)],
-      h("h3", "Run this row again"),
-      rerunCommand(row),
-    ),
+  const check = ([name, passed]) => pill(passed ? "pass" : "fail", `${passed ? "✓" : "✕"} ${name}`);
+  const checks = Object.entries(row.checks ?? {}).map(check);
+  const tags = (row.tags ?? []).map((tag) => pill("tag", tag));
+  const change = changeSinceBase(row);
+  const body = [
+    row.reason && whyItFailed(row),
+    row.trimmed && hint("Some details are cut to keep this page small. The run record has them."),
+    h("div", spaced(checks, tags)),
+    figures(row.figures ?? {}),
+    h("h3", "Input"),
+    valueBox(row.input),
+    change?.before && [h("h3", "Before and after"), beforeAndAfter(change)],
+    result(row),
+    row.conversation && [h("h3", "Conversation"), conversation(row)],
+    row.verdicts?.map((each) => judgement(each, row)),
+    sideBySide("Repeats", repeatsOf(row.suite, row.id), (other) => `Repeat ${other.repeat ?? 0}`),
+    sideBySide("On each model and variant", rivals, (other) => SUITES[other.suite].setup),
+    row.spans && [h("h3", "Trace"), waterfall(row.spans)],
+    rerunCommand(row),
   ];
+  const title = spaced(words("bdi", rowName(row)), outcomePill(row));
+  return [dialogHeader(title, unique([label, source]).join(" · ")), h("article", body)];
 }

@@ -1,84 +1,127 @@
-// The Trace view: where a row's time and money went.
+// The Trace view: what each row sent and got back, and where its time and money went.
 
-function waterfall(spans) {
-  const origin = Math.min(...spans.map(([, , , start]) => start));
-  const length = Math.max(...spans.map(([, , , start, seconds]) => start + seconds)) - origin || 1;
+const TRACE_ORDERS = {
+  "": ["Most calls first", (row) => row.spans.length],
+  time: ["Slowest first", (row) => row.seconds ?? -1],
+  cost: ["Most expensive first", (row) => row.dollars ?? -1],
+};
+const NOT_KEPT = "… [cut to keep this page small: the run record has it]";
+
+const spanOf = ([name, kind, parent, start, seconds, latency, tokens, cost, more]) => {
+  return { name, kind, parent, start, seconds, latency, tokens, cost, ...more };
+};
+const shared = (key) => DATA.shared[key] ?? NOT_KEPT;
+
+/** All that a call sent. core/traffic.py says how the record avoids holding any of it twice. */
+function messagesOf({ follows, messages = [] }, spans) {
+  const whole = (each) => {
+    if (typeof each === "number") return spans[each].traffic.reply;
+    if (typeof each !== "string") return each;
+    return each.startsWith("…") ? each : shared(each);
+  };
+  const earlier = follows == null ? [] : messagesOf(spans[follows].traffic, spans);
+  return [...earlier, ...messages.map(whole)];
+}
+
+function message(sent) {
+  if (typeof sent === "string") return hint(sent);
+  const { role, content, parts = [], tool_calls: calls = [] } = sent;
+  const text = parts.map(shared).join("") + content;
+  const call = ({ name, arguments: given }) => h("pre.value", h("b", name), " ", JSON.stringify(given));
+  const body = [(text || !calls.length) && valueBox(text), calls.map(call)];
+  return h("div.message", h("small", role), h("div", body));
+}
+
+function modelTraffic(traffic, spans) {
+  const { messages, tools, settings, reply } = traffic;
+  const all = messagesOf(traffic, spans);
+  const earlier = all.splice(0, all.length - messages.length);
+  const names = tools && [shared(tools)].flat().map((tool) => tool.name);
+  return [
+    h("h4", "Sent"),
+    earlier.length > 0 &&
+      folded(`Earlier messages, sent again (${earlier.length})`, () => earlier.map(message)),
+    all.map(message),
+    tools && folded(`Tools: ${unique(names).join(", ")}`, () => valueBox(shared(tools))),
+    settings && folded("Settings", () => valueBox(shared(settings))),
+    reply && titled("Reply", message(reply)),
+  ];
+}
+
+function spanDetails({ error, retries, attributes, traffic = {} }, spans) {
+  const value = (title, shown) => shown != null && titled(title, valueBox(shown));
+  return h(
+    "div.traffic",
+    value("Error", error),
+    value("Failed tries before this one", retries?.join("\n")),
+    traffic.messages && modelTraffic(traffic, spans),
+    value("Arguments", traffic.arguments),
+    value("Result", traffic.result),
+    value("Attributes", attributes),
+  );
+}
+
+function waterfall(listed) {
+  const spans = listed.map(spanOf);
+  const origin = Math.min(...spans.map(({ start }) => start));
+  const length = Math.max(...spans.map(({ start, seconds }) => start + seconds)) - origin || 1;
+  const children = Map.groupBy(spans, (span) => span.parent);
   const under = (parent, depth) =>
-    spans.flatMap((span, index) =>
-      span[2] === parent ? [draw(span, depth), ...under(index, depth + 1)] : [],
-    );
+    (children.get(parent) ?? []).map((span) => [
+      draw(span, depth),
+      under(spans.indexOf(span), depth + 1),
+    ]);
 
-  function draw([name, kind, , start, seconds, latency, tokens, cost, error, attributes], depth) {
-    const cells = [
-      h(
-        "span.name",
-        { style: `--depth:${depth}` },
-        name,
-        " ",
-        !name.startsWith(kind) && h("small", kind),
-        " ",
-        error && pill("error"),
-      ),
-      h(`span.track.${kind}`, {
-        style: `--start:${(start - origin) / length};--share:${seconds / length}`,
-      }),
-      [latency, tokens, cost].map((figure) => h("span", figure)),
-    ];
-    if (!error && !attributes) return h("div.span", cells);
-    return lazyDetails("details", h("summary.span", cells), () =>
-      [error, attributes].map((each) => each && valueBox(each)),
+  function draw(span, depth) {
+    const { name, kind, start, seconds, error, retries } = span;
+    const title = spaced(
+      name,
+      !name.startsWith(kind) && h("small", kind),
+      retries && pill("miss", `retried ×${retries.length}`),
+      error != null && pill("error"),
     );
+    const place = `--start:${(start - origin) / length};--share:${seconds / length}`;
+    const cells = [
+      h("span.name", { style: `--depth:${depth}` }, title),
+      h(`span.track.${kind}`, { style: place }),
+      [span.latency, span.tokens, span.cost].map((figure) => h("span", figure)),
+    ];
+    if (!(error || span.attributes || span.traffic)) return h("div.span", cells);
+    return lazyDetails("details", h("summary.span", cells), () => spanDetails(span, spans));
   }
 
   const head = ["Span", "Timeline", "Latency", "Tokens", "Cost"].map((name) => h("span", name));
   return h("div.waterfall", h("div.span.head", head), under(null, 0));
 }
 
-function traceView({ suite, trace, in: label, try: repeat }) {
+function tracedRow(row, index) {
+  const summary = h(
+    "summary",
+    h("span", spaced(words("b", rowName(row)), outcomePill(row), h("small", SUITES[row.suite].label))),
+    [row.figures?.Latency, row.figures?.Cost?.split(" ")[0]].map((figure) => h("span", figure)),
+  );
+  const body = () =>
+    h(
+      "div.padded",
+      hint(words("bdi", brief(row.input).slice(0, 300)), " ", h("a", { href: rowLink(row) }, "Open the row")),
+      waterfall(row.spans),
+    );
+  return lazyDetails("details.fold.traced", summary, body, index === 0);
+}
+
+function traceView({ sort }) {
   const traced = ROWS.filter((row) => row.spans);
-  if (!traced.length)
-    return empty(
-      "No row of this run has a trace. Model calls and OpenTelemetry spans appear here.",
-    );
-  const results = h("div");
-
-  function redraw() {
-    const wanted = state();
-    const found = traced
-      .filter((row) => isWanted(row, wanted))
-      .sort((a, b) => b.spans.length - a.spans.length); // the fullest trace first
-    const linked = findRow(label, trace, repeat);
-    const chosen = linked?.spans ? linked : found[0];
-    if (!chosen) return show(results, empty("No row matches."));
-    const choice = (row) => {
-      const href = address({ trace: row.id, in: SUITES[row.suite].label, try: row.repeat });
-      const note = h("small", [SUITES[row.suite].label, row.latency].filter(Boolean).join(" · "));
-      return h("a", { href, "aria-current": row === chosen && "true" }, rowName(row), note);
-    };
-    const title = h(
-      "h3",
-      h("a", { href: rowLink(chosen) }, rowName(chosen)),
-      " ",
-      outcomePill(chosen),
-      " ",
-      h("small", SUITES[chosen.suite].label),
-    );
-    const detail = h(
-      "div.card.padded",
-      title,
-      hint(brief(chosen.input).slice(0, 300)),
-      waterfall(chosen.spans),
-    );
-    show(results, h("div.tracing", h("div.card.choices", paged(found, choice, 50)), detail));
-  }
-
-  redraw();
+  if (!traced.length) return empty("No row has a trace. Calls and OpenTelemetry spans appear here.");
+  const [, size] = TRACE_ORDERS[sort] ?? TRACE_ORDERS[""];
+  traced.sort((a, b) => size(b) - size(a));
+  const list = ({ suite, q }) => {
+    const found = traced.filter((row) => isChosen(SUITES[row.suite], { suite }) && matches(row, q));
+    return found.length ? h("div.card.list", paged(found, tracedRow, 50)) : empty("No row matches.");
+  };
+  const orders = Object.entries(TRACE_ORDERS).map(([value, [text]]) => [value, text]);
   return [
     h("h2", "Trace"),
-    hint(
-      "A span's tokens and cost include those inside it. A replay shows the recorded durations.",
-    ),
-    h("div.controls", searchBox(redraw), suiteMenu(traced, suite, { trace: null })),
-    results,
+    hint("Click a span to see what it sent and got back. A replay shows the recorded times."),
+    searched("Id, text or reason", list, suiteMenu(traced), menu("Order", "sort", orders, sort)),
   ];
 }
