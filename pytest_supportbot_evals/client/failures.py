@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 import threading
+import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..core.errors import FatalModelError, ModelError
-from ..providers.fields import amount, section
+from ..providers.fields import Json, amount, section
 from ..recording.run_context import RunContext
 from .routes import Route
 
@@ -34,7 +37,12 @@ class Failure(Exception):
     retry: bool = False
     retry_after: float | None = None
     remedy: str | None = None  # set when every call to the model will fail in this way
-    parameter: str | None = None  # one that the model does not take
+    status: int | None = None
+    complaint: str = ""  # in lower case, what the server said of a request that it refused
+
+    @property
+    def label(self) -> str:
+        return str(self.status or self.reason)
 
 
 def http_failure(status: int, error: Any, headers: Mapping[str, str], route: Route) -> Failure:
@@ -42,17 +50,23 @@ def http_failure(status: int, error: Any, headers: Mapping[str, str], route: Rou
     details = error if isinstance(error, dict) else {"message": error}
     if status == 200:
         status = details["code"] if type(details.get("code")) is int else 502
-    said = " ".join(str(details.get("message") or error or "").split())[:500]
+    upstream = section(details, "metadata").get("raw") or ""  # what OpenRouter's provider said
+    said = " ".join(f"{details.get('message') or error or ''} {upstream}".split())[:500]
     codes = f"{details.get('type')} {details.get('code')}"
-    failure = Failure(f"provider error {status}", f"HTTP {status}: {said}")
-    with suppress(KeyError, ValueError):
-        failure.retry_after = amount(float(headers["retry-after"]))
-    failure.retry = status in RETRIED or (status == 402 and "retry-after" in headers)
+    failure = Failure(f"provider error {status}", f"HTTP {status}: {said}", status=status)
+    failure.retry_after = retry_after(headers)
+    failure.retry = status in RETRIED or (status == 402 and failure.retry_after is not None)
     if OUT_OF_CREDIT.search(codes) or (status == 402 and not failure.retry):
         failure.retry = False
         failure.reason, failure.remedy = "no credit", "Add credit or raise the key's limit."
     elif status == 401:
         failure.reason, failure.remedy = "key refused", f"Check {route.key_variable or 'the key'}."
+    elif status == 404 and "requested parameters" in said:
+        failure.reason = "parameter not supported"
+        failure.remedy = (
+            "No provider of this model supports every parameter of the request. Remove the one "
+            'that it lacks (often temperature), or pass provider={"require_parameters": False}.'
+        )
     elif status == 404 or (status == 400 and UNKNOWN_MODEL.search(f"{said} {codes}")):
         failure.reason = "model not found"
         failure.remedy = (
@@ -60,8 +74,8 @@ def http_failure(status: int, error: Any, headers: Mapping[str, str], route: Rou
             if route.provider == "Ollama"
             else "The id may be mistyped or retired, or the address wrong: check both."
         )
-    elif status == 400 and isinstance(details.get("param"), str):
-        failure.parameter = details["param"]
+    elif status in (400, 403, 422):
+        failure.complaint = f"{said} {details.get('param')} {codes}".lower()
     availability = section(details, "availability")
     if isinstance(availability.get("retryable"), bool):
         failure.retry = availability["retryable"]
@@ -69,6 +83,17 @@ def http_failure(status: int, error: Any, headers: Mapping[str, str], route: Rou
     if availability.get("fallback_models"):
         failure.message += f" (suggested instead: {availability['fallback_models']})"
     return failure
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """In milliseconds, in seconds or as a date, in the order that OpenAI's SDK reads them."""
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return amount(float(headers[name]) / per_second)
+    with suppress(KeyError, ValueError, OverflowError):
+        date = parsedate_to_datetime(headers["retry-after"])
+        return max(date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time(), 0)
+    return None
 
 
 class Health:
@@ -81,6 +106,8 @@ class Health:
         self.refusals: Counter[str] = Counter()
         self.failures = 0
         self.failing_since = self.failing_until = 0.0
+        # What each kind of request needed before the model took it, so that it is refused once.
+        self.adjustments: dict[tuple[str, ...], list[Callable[[Json], Json]]] = {}
 
     @contextmanager
     def calling(self) -> Iterator[None]:
@@ -128,4 +155,5 @@ _health: WeakKeyDictionary[RunContext, dict[str, Health]] = WeakKeyDictionary()
 
 
 def health_of(run: RunContext, model: str) -> Health:
-    return _health.setdefault(run, {}).setdefault(model, Health())
+    models = _health.setdefault(run, {})
+    return models.get(model) or models.setdefault(model, Health())

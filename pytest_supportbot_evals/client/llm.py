@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import copy_context
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..core.errors import EvalError, ModelError
+from ..core.errors import EvalError
 from ..core.plain import plain
 from ..core.usage import Spend, add_tokens
 from ..providers.fields import Json
@@ -17,7 +16,7 @@ from ..providers.formats import CHAT, DECISIONS
 from ..providers.reply import Reply, Tokens
 from ..recording import credentials
 from ..recording.call import KIND_OF_ROLE
-from ..recording.scope import current, let_through
+from ..recording.scope import current
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -33,6 +32,7 @@ Messages = str | Sequence[Any]
 Examples = Sequence[tuple[Any, Mapping[str, Any]]]
 
 DECISION_MODELS = ("typesafe/*", "jev-*")
+NOT_UNDER_TEST = ("temperature", "max_tokens", "response_format")  # for a judge or a customer
 
 
 class LLM:
@@ -96,7 +96,8 @@ class LLM:
             for name, question in questions.items():
                 asked = ChatQuestion(name, question)
                 shown = [(plain(seen), given[name]) for seen, given in examples if name in given]
-                call = self.ask(chat_request(asked.messages(state, shown), PARAMS))
+                request = chat_request(asked.messages(state, shown), PARAMS)
+                call = self.ask(request, optional=tuple(PARAMS))
                 answers[name] = asked.read(call.answer())
                 call.ask_again = not answers[name].answered
                 calls.append(call.answer())
@@ -115,39 +116,27 @@ class LLM:
         return await in_thread(partial(self.decide, state, questions, examples=examples))
 
     def ask(
-        self, request: Json, api: WireFormat = CHAT, *, matched_too: Json | None = None
+        self,
+        request: Json,
+        api: WireFormat = CHAT,
+        *,
+        matched_too: Json | None = None,
+        optional: tuple[str, ...] = (),
     ) -> Call:
-        """One call, replayed or live. A failure is noted on the call, and `answer()` raises it."""
+        """One call, replayed or live. A failure is noted on the call, and `answer()` raises it.
+
+        The parameters in `optional` are ours, and may change if the model refuses them.
+        """
         matched = {"model": self.model, **request, **(matched_too or {})}
         self.session.run.redactor.learn_all(credentials.in_body(request, of_model=True))
         call = self.session.begin(KIND_OF_ROLE[self.role], matched, model=self.model)
         if call.live:
-            self.send(
-                call, api, request, optional=() if self.role == "application" else ("temperature",)
-            )
+            from .transport import send
+
+            send(call, api, request, optional if self.role == "application" else NOT_UNDER_TEST)
         else:
             call.replay(api.read)
         return call
-
-    def send(self, call: Call, api: WireFormat, request: Json, optional: Collection[str]) -> None:
-        from .failures import health_of
-        from .routes import route_for
-        from .transport import Sender
-
-        session, budget = self.session, self.session.run.budget
-        try:
-            route = route_for(self.model, session.settings.base_url)
-            session.run.redactor.learn(route.key())
-            health = health_of(session.run, self.model)
-            sender = Sender(route, session.settings, health, session.permit_spending, budget.spend)
-            with let_through():
-                reply = sender.send(api, request, optional)
-        except ModelError as problem:
-            call.fail(problem)
-        else:
-            seconds = time.monotonic() - sender.attempt_started
-            listed = (route.model, route.priced_as) if route.priced_as else None
-            call.finish(reply.body, reply, seconds=seconds, listed_as=listed)
 
 
 def chat_request(messages: Messages, params: Mapping[str, Any]) -> Json:

@@ -14,6 +14,7 @@ from ..providers.reply import Reply
 from .decisions import Answer, Question, options_of
 from .fences import fenced
 
+AROUND_A_WORD = " \n.*`\"'"
 MAX_OPTIONS = 20  # the most alternatives that providers list for a token
 PARAMS = {"max_tokens": 1, "temperature": 0, "logprobs": True, "top_logprobs": MAX_OPTIONS}
 
@@ -68,7 +69,11 @@ class ChatQuestion:
         alternatives = first_token_chances(reply)
         if not alternatives:
             # The word alone is a choice, but it is no probability.
-            option = self.option_begun_by(reply.text) if self.kind == "choice" else None
+            option = (
+                self.option_begun_by(reply.text.strip(AROUND_A_WORD))
+                if self.kind == "choice"
+                else None
+            )
             return Answer(choice=option)
         mass = dict.fromkeys(self.words, 0.0)
         for token, chance in alternatives:

@@ -37,6 +37,14 @@ class Route:
     def key(self) -> str:
         return os.environ.get(self.key_variable or "", "").strip()
 
+    def require_key(self) -> None:
+        if self.provider in ("OpenAI", "OpenRouter") and not self.key():
+            raise FatalModelError(
+                f"{self.model_id} runs on {self.provider}, and {self.key_variable} is not set. "
+                "Set it, or use a local model (--eval-model=ollama:NAME, or --eval-base-url=URL).",
+                reason="missing key",
+            )
+
 
 def route_for(model_id: str, base_url: str | None) -> Route:
     prefix, _, name = model_id.partition(":")
@@ -44,19 +52,11 @@ def route_for(model_id: str, base_url: str | None) -> Route:
         return Route(model_id, name, "Ollama", ollama_url(), None, None)
     if prefix == "openai":
         url = os.environ.get("OPENAI_BASE_URL") or OPENAI
-        route = Route(model_id, name, "OpenAI", url, "OPENAI_API_KEY", OPENAI)
-    elif base_url:
+        return Route(model_id, name, "OpenAI", url, "OPENAI_API_KEY", OPENAI)
+    if base_url:
         return Route(model_id, model_id, "the server", base_url, "EVAL_API_KEY", base_url)
-    else:
-        url = os.environ.get("OPENROUTER_BASE_URL") or OPENROUTER
-        route = Route(model_id, model_id, "OpenRouter", url, "OPENROUTER_API_KEY", OPENROUTER)
-    if not route.key():
-        raise FatalModelError(
-            f"{model_id} runs on {route.provider}, and {route.key_variable} is not set. "
-            "Set it, or use a local model (--eval-model=ollama:NAME, or --eval-base-url=URL).",
-            reason="missing key",
-        )
-    return route
+    url = os.environ.get("OPENROUTER_BASE_URL") or OPENROUTER
+    return Route(model_id, model_id, "OpenRouter", url, "OPENROUTER_API_KEY", OPENROUTER)
 
 
 def ollama_url() -> str:

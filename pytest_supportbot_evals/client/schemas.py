@@ -11,18 +11,25 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import SchemaMismatch
 from ..providers.fields import Json
 from ..providers.reply import Reply
+from .strict_schemas import unwrapped
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
+NAME = "reply"
 CODE_FENCE = re.compile(r"\A\s*```(?:json)?(.*)```\s*\Z", re.DOTALL)
 
 
 def response_format(schema: Any) -> Json:
-    """`schema` is a JSON Schema, or a type that pydantic knows."""
-    described = dict(schema) if isinstance(schema, Mapping) else type_schema(schema)
-    wrapper = {"name": "reply", "strict": is_strict(described), "schema": described}
+    """Cassettes match on this, so it must not change. `strict_schemas` adapts what is sent."""
+    described = json_schema(schema)
+    wrapper = {"name": NAME, "strict": is_strict(described), "schema": described}
     return {"type": "json_schema", "json_schema": wrapper}
+
+
+def json_schema(schema: Any) -> Json:
+    """`schema` is a JSON Schema, or a type that pydantic knows."""
+    return dict(schema) if isinstance(schema, Mapping) else type_schema(schema)
 
 
 @lru_cache(maxsize=128)
@@ -60,6 +67,8 @@ def is_strict(schema: Json) -> bool:
 
 def parse(reply: Reply, schema: Any) -> Any:
     text = fenced[1] if (fenced := CODE_FENCE.match(reply.text)) else reply.text
+    if (bare := unwrapped(text, json_schema(schema))) != text:
+        reply.text = text = bare
     try:
         if not isinstance(schema, Mapping):
             return adapter(schema).validate_json(text)

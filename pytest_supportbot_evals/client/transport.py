@@ -1,219 +1,146 @@
-"""Sending one request to a model, with retries under a total deadline."""
+"""Getting one answer from a model: retries, and adjusting a request that it refuses."""
 
 from __future__ import annotations
 
-import atexit
 import json
-import socket
-import threading
+import random
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from ssl import PROTOCOL_TLS_CLIENT, SSLContext
 from typing import Any
-from urllib.parse import urlsplit
 
-import httpx
-from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential, wait_random
-
-from ..core.limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
-from ..core.settings import Settings
+from ..core.errors import ModelError
 from ..providers.fields import Json, section
 from ..providers.formats import CHAT
+from ..providers.prices import table_cost
 from ..providers.reply import NoAnswer, Reply
 from ..providers.wire_format import WireFormat, billed
-from ..recording.addresses import is_loopback
-from .failures import Failure, Health, http_failure
-from .routes import Route
+from ..recording.call import Call
+from ..recording.scope import let_through
+from .connections import post
+from .failures import Failure, health_of, http_failure
+from .payloads import Payload
+from .routes import Route, route_for
 
-BACKOFF = wait_exponential(multiplier=0.25, max=20) + wait_random(0, 0.25)
 
-# One client for each call in flight: a shared pool rescans all its connections on every request.
-idle_clients: dict[bool, list[httpx.Client]] = {True: [], False: []}
-tls_lock = threading.Lock()
+def send(call: Call, api: WireFormat, request: Json, optional: tuple[str, ...]) -> None:
+    """Make a live call, and note its reply or its failure on it."""
+    route = route_for(call.model or "", call.session.settings.base_url)
+    sender = Sender(call, route)
+    try:
+        route.require_key()
+        call.session.run.redactor.learn(route.key())
+        with let_through():
+            reply = sender.send(api, request, optional)
+    except ModelError as problem:
+        call.fail(problem)
+    else:
+        listed = (route.model, route.priced_as) if route.priced_as else None
+        call.finish(reply.body, reply, seconds=sender.attempt_seconds(), listed_as=listed)
 
 
 class Sender:
-    """One call. `before_attempt` may refuse to spend more; `wasted` hears of billed failures."""
+    """The attempts of one call."""
 
-    def __init__(
-        self,
-        route: Route,
-        settings: Settings,
-        health: Health,
-        before_attempt: Callable[[], None],
-        wasted: Callable[[float], None],
-    ) -> None:
-        self.route, self.settings, self.health = route, settings, health
-        self.before_attempt, self.wasted = before_attempt, wasted
+    def __init__(self, call: Call, route: Route) -> None:
+        self.call, self.route = call, route
+        self.run, self.settings = call.session.run, call.session.settings
+        self.health = health_of(self.run, route.model_id)
         self.started = self.attempt_started = time.monotonic()
+        self.deadline = self.started + self.settings.timeout
 
-    def send(self, api: WireFormat, request: Json, optional: Collection[str] = ()) -> Reply:
-        """A parameter in `optional` is dropped if it is refused."""
-        payload = {**request, "model": self.route.model}
-        if self.route.provider == "OpenAI" and "max_tokens" in payload:
-            payload["max_completion_tokens"] = payload.pop("max_tokens")
-        if self.route.provider in ("OpenAI", "Ollama"):
-            payload.pop("provider", None)
-        if self.route.provider == "OpenRouter" and api is CHAT and not optional:
-            # Otherwise a provider that lacks a parameter under test drops it in silence.
-            payload.setdefault("provider", {"require_parameters": True})
-        retrying = Retrying(
-            retry=retry_if_exception(lambda e: isinstance(e, Failure) and e.retry),
-            wait=pause,
-            stop=self.should_stop,
-            reraise=True,
-        )
+    def send(self, api: WireFormat, request: Json, optional: tuple[str, ...]) -> Reply:
+        payload = Payload(self.route, api, request, optional, self.health.adjustments.get(optional))
         try:
             with self.health.calling():
-                reply: Reply = retrying(self.attempt, api, payload)
+                reply = self.keep_trying(api, payload)
         except Failure as failure:
-            if failure.parameter in optional and failure.parameter in request:
-                kept = {key: value for key, value in request.items() if key != failure.parameter}
-                return self.send(api, kept, optional)
             raise self.health.gave_up(failure, self.route, self.started, time.monotonic()) from None
+        if payload.adjustments:
+            self.health.adjustments[optional] = payload.adjustments
         return reply
 
-    def seconds_left(self) -> float:
-        return self.started + self.settings.timeout - time.monotonic()
+    def keep_trying(self, api: WireFormat, payload: Payload) -> Reply:
+        repeats = 0
+        while True:
+            try:
+                return self.attempt(api, payload.body)
+            except Failure as failure:
+                if not payload.adjust(failure):
+                    seconds = pause(failure, repeats)
+                    repeats += 1
+                    if not (failure.retry and self.may_retry(repeats, seconds)):
+                        raise
+                    time.sleep(seconds)
+                took = round(self.attempt_seconds(), 4)
+                self.call.retries.append({"error": failure.label, "seconds": took})
 
-    def should_stop(self, state: RetryCallState) -> bool:
-        return (
-            state.attempt_number > self.settings.retries
-            or state.upcoming_sleep >= self.seconds_left()
-            or not self.health.worth_retrying
-        )
+    def attempt_seconds(self) -> float:
+        return time.monotonic() - self.attempt_started
+
+    def may_retry(self, repeats: int, pause: float) -> bool:
+        in_time = time.monotonic() + pause < self.deadline
+        return in_time and repeats <= self.settings.retries and self.health.worth_retrying
 
     def attempt(self, api: WireFormat, payload: Json) -> Reply:
-        self.before_attempt()
+        self.call.session.permit_spending()
         self.attempt_started = time.monotonic()
-        response, raw = self.post(self.route.url(api), json.dumps(payload).encode())
+        content = json.dumps(payload).encode()
         try:
-            body = json.loads(raw)
-        except (ValueError, RecursionError):
-            body = raw[:500].decode(errors="replace")
+            response, raw = post(self.route, self.route.url(api), content, self.deadline)
+        except TimeoutError:
+            limit = f"{self.settings.timeout:g} s"
+            message = f"no complete reply within {limit}. Raise --eval-timeout to wait longer."
+            raise Failure("timeout", message) from None
+        body = decoded(raw)
         if response.status_code != 200:
             error = (body.get("error") or body.get("detail")) if isinstance(body, dict) else None
             raise http_failure(response.status_code, error or body, response.headers, self.route)
         try:
-            return require_answer(api, body)
-        except (NoAnswer, Failure) as problem:
-            self.wasted(billed(body) or 0)
-            if isinstance(problem, Failure):
-                raise
+            reply = api.read(body)
+        except NoAnswer as problem:
+            self.pay_for(Reply(cost=billed(body)))
             if problem.error:
                 raise http_failure(200, problem.error, response.headers, self.route) from None
             raise Failure("unreadable reply", str(problem), retry=True) from None
-
-    def post(self, url: str, content: bytes) -> tuple[httpx.Response, bytes]:
-        try:
-            with (
-                borrowed_client(url) as client,
-                client.stream(
-                    "POST",
-                    url,
-                    content=content,
-                    headers={"content-type": "application/json"},
-                    auth=self.authorise if self.route.key() else None,
-                    timeout=max(self.seconds_left(), 0.001),
-                ) as response,
-                cut_off_after(self.seconds_left(), response),
-            ):
-                raw = bytearray()
-                for chunk in response.iter_bytes():
-                    raw += chunk
-                    if len(raw) > MAX_REPLY_BYTES:
-                        raise Failure("reply too large", REPLY_TOO_LARGE)
-            if self.seconds_left() > 0:
-                return response, bytes(raw)
-        except httpx.ConnectError as problem:
-            remedy = "Start it with `ollama serve`." if self.route.provider == "Ollama" else None
-            remedy = remedy or "Check that the server is running and the address is right."
-            message = f"cannot connect ({problem})"
-            raise Failure("server unreachable", message, retry=True, remedy=remedy) from None
-        except (httpx.LocalProtocolError, httpx.InvalidURL, UnicodeError):
-            remedy = f"Check the address, and {self.route.key_variable} for stray characters."
-            raise Failure("bad request", "the request cannot be sent", remedy=remedy) from None
-        except httpx.HTTPError as problem:
-            if self.seconds_left() > 0 and not isinstance(problem, httpx.TimeoutException):
-                raise Failure("connection lost", f"{problem!r}", retry=True) from None
-        limit = f"{self.settings.timeout:g} s"
-        raise Failure("timeout", f"no whole reply within {limit}. Raise --eval-timeout to wait.")
-
-    def authorise(self, request: httpx.Request) -> httpx.Request:
-        request.headers["authorization"] = f"Bearer {self.route.key()}"
-        return request
-
-
-def require_answer(api: WireFormat, body: Any) -> Reply:
-    reply = api.read(body)
-    if api is not CHAT or reply.text or reply.tool_calls or reply.refused:
+        if api is CHAT and (failure := lack_of_answer(reply)):
+            self.pay_for(reply)
+            raise failure
         return reply
+
+    def pay_for(self, useless: Reply) -> None:
+        """A reply with no answer in it is billed all the same."""
+        cost = useless.cost
+        if cost is None:
+            cost = self.run.prices.cost(self.route.model_id, useless.usage)
+        if cost is None and useless.usage.input_tokens and self.route.priced_as:
+            cost = table_cost(self.route.model, self.route.priced_as, useless)
+        self.run.budget.spend(cost or 0)
+
+
+def decoded(raw: bytes) -> Any:
+    try:
+        return json.loads(raw)
+    except (ValueError, RecursionError):
+        return raw[:500].decode(errors="replace")
+
+
+def lack_of_answer(reply: Reply) -> Failure | None:
+    if reply.text or reply.tool_calls or reply.refused:
+        return None
     if reply.finish_reason == "length":
-        raise Failure(
-            "token limit", "the reply hit the token limit with no text. Raise max_tokens."
-        )
+        message = "the reply reached the token limit before any text. Raise max_tokens."
+        return Failure("token limit", message)
     # A model that ran and chose to say nothing has answered, badly.
-    if (
-        section(body["choices"][0], "message").get("content") is None
-        or not reply.usage.output_tokens
-    ):
-        raise Failure("empty reply", "the reply has no content", retry=True)
-    return reply
+    content = section(reply.body["choices"][0], "message").get("content")
+    if content is None or not reply.usage.output_tokens:
+        return Failure("empty reply", "the reply has no content", retry=True)
+    return None
 
 
-def pause(state: RetryCallState) -> float:
-    failure = state.outcome.exception() if state.outcome else None
-    assert isinstance(failure, Failure)
+JITTER = random.Random()  # our own, so that a seeded application draws the same numbers
+
+
+def pause(failure: Failure, repeats: int) -> float:
     if failure.retry_after is not None:
         return failure.retry_after
-    return BACKOFF(state) * (4 if failure.reason.endswith("429") else 1)  # rate limits last longer
-
-
-@contextmanager
-def cut_off_after(seconds: float, response: httpx.Response) -> Iterator[None]:
-    """A trickle of padding resets the read timeout for ever, so a timer closes the socket."""
-
-    def cut() -> None:
-        with suppress(OSError, KeyError, AttributeError):
-            connection = response.extensions["network_stream"].get_extra_info("socket")
-            connection.shutdown(socket.SHUT_RDWR)
-
-    timer = threading.Timer(seconds, cut)
-    timer.daemon = True
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-
-
-@contextmanager
-def borrowed_client(url: str) -> Iterator[httpx.Client]:
-    parts = urlsplit(url)
-    local = parts.scheme == "http" and is_loopback(parts.hostname or "")
-    try:
-        client = idle_clients[local].pop()
-    except IndexError:
-        with tls_lock:
-            client = httpx.Client(verify=tls_context(local), trust_env=not local)
-    try:
-        yield client
-    finally:
-        idle_clients[local].append(client)
-
-
-@cache
-def tls_context(local: bool) -> SSLContext:
-    """Loading certificates is slow. A context that trusts none suits plain HTTP on loopback."""
-    return SSLContext(PROTOCOL_TLS_CLIENT) if local else httpx.create_ssl_context()
-
-
-def close_clients() -> None:
-    for clients in idle_clients.values():
-        while clients:
-            clients.pop().close()
-
-
-atexit.register(close_clients)
+    seconds = min(0.25 * 2.0 ** min(repeats, 7), 20) + JITTER.uniform(0, 0.25)
+    return seconds * (4 if failure.status == 429 else 1)  # rate limits last longer

@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from pytest_supportbot_evals import ModelError
-from pytest_supportbot_evals.client.failures import Failure, Health
+from pytest_supportbot_evals import LLM, ModelError, use_cassette
+from pytest_supportbot_evals.client.failures import Failure, Health, retry_after
 from pytest_supportbot_evals.client.routes import route_for
 from pytest_supportbot_evals.core.errors import FatalModelError
 from tests.support.project import row, rows
-from tests.support.server import Response, completion, failure
+from tests.support.server import COST, Response, completion, failure
 
 AT_ONCE = {"Retry-After": "0"}
 CUT_OFF = Response(b'{"choi', headers={"Content-Length": "99", "Connection": "close"})
@@ -60,6 +60,32 @@ def test_a_storm_of_429s_ends(ask, server, settings, calls):
     with pytest.raises(ModelError, match="429"):
         ask("[[status=429]]", settings=settings)
     assert len(server.requests) == calls
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"),
+    [
+        ({"retry-after": "2"}, 2),
+        ({"retry-after": "2", "retry-after-ms": "1500"}, 1.5),
+        ({"retry-after": "Thu, 01 Jan 1970 00:02:10 GMT"}, 30),
+        ({"retry-after": "Thu Jan  1 00:02:10 1970"}, 30),
+        ({"retry-after": "Thu, 01 Jan 1970 00:00:01 GMT"}, 0),
+        *(({"retry-after": text}, None) for text in ("soon", "", "-1", "nan")),
+    ],
+)
+def test_retry_after_is_read_in_each_of_its_forms(monkeypatch, headers, seconds):
+    monkeypatch.setattr(time, "time", lambda: 100)
+    assert retry_after(headers) == seconds
+
+
+def test_retried_attempts_are_kept_and_useless_replies_are_paid_for(server):
+    replies = [failure(429, headers={"retry-after-ms": "20"}), completion(None, cost=None), "fine"]
+    server.respond = lambda _: replies.pop(0)
+    with use_cassette(None, base_url=server.url, prices=["m = 100, 200"]):
+        call = LLM("m").ask({"messages": []})
+    assert [attempt["error"] for attempt in call.retries] == ["429", "empty reply"]
+    assert call.retries[0]["seconds"] >= 0.02
+    assert call.session.run.budget.spent == pytest.approx(0.002 + COST)
 
 
 def test_the_deadline_is_total_however_the_reply_is_padded(ask, server):
