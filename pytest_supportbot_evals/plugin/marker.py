@@ -46,10 +46,10 @@ class Marker:
             raise EvalError("baseline, live and concurrent take True or False.")
         if not all(isinstance(name, str) and name for name in self.models + self.judges):
             raise EvalError(
-                'models and judges take model ids, as in models=["openai/gpt-4o-mini"].'
+                'models and judges take model ids, as in models=["openai/gpt-5.4-mini"].'
             )
         if not (customer is None or (isinstance(customer, str) and customer)):
-            raise EvalError('customer takes one model id, as in customer="openai/gpt-4o-mini".')
+            raise EvalError('customer takes one model id, as in customer="openai/gpt-5.4-mini".')
         if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in self.misses):
             raise EvalError("misses takes exception classes, as in misses=(ValueError,).")
 

@@ -13,7 +13,7 @@ ASSUMED_PRICES = [f"{LOCAL_MODEL} = 0.05, 0.20"]
 
 ModelOption = Annotated[
     str | None,
-    typer.Option(help=f"Any model id, such as openai/gpt-4o-mini. Default: {LOCAL_MODEL}."),
+    typer.Option(help=f"Any model id, such as openai:gpt-5.4-mini. Default: {LOCAL_MODEL}."),
 ]
 BaseUrlOption = Annotated[
     str | None, typer.Option(help="An OpenAI-compatible server for a --model with no prefix.")

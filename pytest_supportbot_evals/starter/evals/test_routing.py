@@ -2,7 +2,7 @@
 
 To make it yours, edit the rows, put your application in place of `route`, and run:
 
-    pytest --eval-mode=record --eval-model=openai:gpt-4o-mini --snapshot-update
+    pytest --eval-mode=record --eval-model=openai:gpt-5.4-mini --snapshot-update
 """
 
 import pytest
