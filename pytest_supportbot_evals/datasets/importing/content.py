@@ -33,6 +33,7 @@ class Content(NamedTuple):
     answer: str | None
     earlier_calls: list[Call]  # those since the question that the input shows
     calls: list[Call]
+    replied: bool  # whether it returned text or messages at all
 
 
 def read_content(taken: Any, returned: Any) -> Content:
@@ -45,6 +46,7 @@ def read_content(taken: Any, returned: Any) -> Content:
         answer=final_text(reply),
         earlier_calls=_calls(since) if repeated is None else [],
         calls=_calls(reply),
+        replied=bool(reply) or repeated is not None,
     )
 
 

@@ -12,7 +12,7 @@ KINDS = {
     **dict.fromkeys(("llm", "generation", "chat", "completion"), MODEL),
     **dict.fromkeys(("text_completion", "generate_content"), MODEL),
     **dict.fromkeys(("tool", "execute_tool"), TOOL),
-    **dict.fromkeys(("retriever", "retrieval"), RETRIEVAL),
+    **dict.fromkeys(("retriever", "retrieval", "vector_db_retrieve"), RETRIEVAL),
     **dict.fromkeys(("embedding", "embeddings", "reranker", "rerank"), ASIDE),
     **dict.fromkeys(("guardrail", "evaluator", "event"), ASIDE),
 }

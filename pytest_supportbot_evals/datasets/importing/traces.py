@@ -32,7 +32,7 @@ class Node:
         self.speaks = self.kind in (None, MODEL)
         # An application's own arguments and result, where no key says which part is the text.
         self.arguments = _structure(step.input) if not self.kind and not self.asks else None
-        self.result = _structure(step.output) if not self.kind and not self.content.answer else None
+        self.result = _structure(step.output) if self.speaks and not self.content.replied else None
 
     @property
     def asks(self) -> bool:
@@ -103,17 +103,20 @@ def _later_turns(roots: list[Node]) -> Iterator[float]:
 def _draft(roots: list[Node]) -> Draft | None:
     outer = list(_walk(roots, into_tools=False))
     every = list(_walk(roots, into_tools=True))
-    context = [text for node in every for text in node.documents]
+    context = list(_retrieved(roots))
     if (question := _question(outer, context)) is None:
         return None
-    answering = _answering(roots)
-    answer = answering.content.answer if answering else next(_results(outer), None)
+    answering = _answering(roots) or next((node for node in outer if node.result), None)
+    answer = (answering.content.answer or answering.result) if answering else None
     history = next((node.content.history for node in outer if node.asks), [])
     return Draft(question, answer, _calls(roots, every), context, history)
 
 
-def _results(nodes: list[Node]) -> Iterator[Any]:
-    return (node.result for node in nodes if node.result)
+def _retrieved(nodes: list[Node]) -> Iterator[str]:
+    """A retriever that wraps others returns the documents that were kept."""
+    for node in nodes:
+        if node.kind != ASIDE:
+            yield from node.documents or _retrieved(node.children)
 
 
 def _question(outer: list[Node], context: list[str]) -> Any:

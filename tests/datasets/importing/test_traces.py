@@ -350,3 +350,13 @@ def test_langchain_s_documents_are_the_context(imported):
     fuse = {"id": "t", "observations": [{"id": "b", "type": "SPAN", "output": documents}], **texts}
     for record in (run | {"child_runs": [retriever]}, fuse):
         assert imported([record]) == [{"input": QUESTION, "output": ANSWER, "context": [DOCUMENT]}]
+
+
+def test_only_the_documents_that_an_outer_retriever_kept_are_the_context(imported):
+    inner = span(5, RETRIEVER | {"retrieval.documents.1.document.content": "dropped"}, parent=1)
+    assert imported([*trace(RETRIEVER, PROMPT), inner])[0]["context"] == [DOCUMENT]
+
+
+def test_a_structured_answer_is_kept_whole(imported):
+    generation = OBSERVATIONS[0] | {"traceId": "t", "output": {"team": "billing"}}
+    assert imported([generation]) == [{"input": QUESTION, "output": {"team": "billing"}}]
