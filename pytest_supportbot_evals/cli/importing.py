@@ -19,10 +19,11 @@ from ..datasets.importing.destination import Destination, Row
 from ..datasets.importing.dialects.plain import Paths
 from ..datasets.importing.personal import Anonymiser, Kind
 from ..datasets.importing.spool import Spool
-from ..datasets.rows import listed
+from ..datasets.rows import MAX_ROWS, listed
 from .pytest_config import configured_lines
 
-LONG_READ, LONG_JOIN = 10 * 2**20, 10_000  # bytes and steps, past which progress is shown
+LONG_READ = 10 * 2**20  # bytes, past which progress is shown
+MANY = 10_000  # steps or rows, likewise
 
 
 def import_logs(
@@ -65,7 +66,7 @@ def _imported(
             collector = Collector(spool, paths, anonymiser)
             size = sum(path.stat().st_size for path in files if path.is_file())
             collector.read(files, _progress("Reading", size, LONG_READ))
-            collector.join_traces(_progress("Joining traces", spool.steps, LONG_JOIN))
+            collector.join_traces(_progress("Joining traces", spool.steps, MANY))
             collector.refuse_if_empty()
             new = _NewRows(spool, limit, destination, anonymiser)
             rows = iter(new)
@@ -84,6 +85,7 @@ class _NewRows:
         self, spool: Spool, limit: int | None, destination: Destination, anonymiser: Anonymiser
     ) -> None:
         self.sample, self.destination, self.anonymiser = spool.rows(limit), destination, anonymiser
+        self.advance = _progress("Writing", min(spool.row_count(), limit or MAX_ROWS), MANY)
         self.written = self.present = self.too_long = self.unanswered = 0
         self.replaced: Counter[Kind] = Counter()
         self.columns: dict[str, None] = {}
@@ -91,6 +93,7 @@ class _NewRows:
     def __iter__(self) -> Iterator[Row]:
         known = self.destination.read()
         for row_id, raw in self.sample:
+            self.advance(1)
             if row_id in known:
                 self.present += 1
                 continue

@@ -156,7 +156,7 @@ def test_a_path_that_leads_nowhere_is_named(refusal):
         "a.jsonl", rows, columns={"input": "vars.q"}
     )
     misspelt = {"input": "vars.q", "expected": "vars.anser"}
-    assert "no row has a value at `vars.anser`" in refusal("a.jsonl", rows, columns=misspelt)
+    assert "no row has a value at `vars.anser`" in refusal("a.jsonl", rows[:20], columns=misspelt)
 
 
 @pytest.mark.parametrize(

@@ -36,8 +36,8 @@ class Content(NamedTuple):
     replied: bool  # whether it returned text or messages at all
 
 
-def read_content(taken: Any, returned: Any) -> Content:
-    before, question, since = _last_turn(conversation(taken))
+def read_content(taken: list[Message], returned: Any) -> Content:
+    before, question, since = _last_turn(taken)
     _, repeated, reply = _last_turn(said(returned, ASSISTANT, ANSWER_KEYS + VAGUE_ANSWER_KEYS))
     spoken = [message for message in before if message.role in (USER, ASSISTANT) and message.text]
     return Content(

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..messages import Call, structured
-from .content import documents, read_content, texts_in
+from .content import conversation, documents, read_content, texts_in
 from .draft import Draft
 from .steps import ASIDE, MODEL, RETRIEVAL, TOOL, Step
 
@@ -27,7 +27,8 @@ class Node:
         self.tool = Call(step.name or "", step.input, step.call_id) if self.kind == TOOL else None
         self.documents = documents(step.output) if self.kind == RETRIEVAL else []
         self.content = read_content(
-            None if self.tool else step.input, None if self.tool or self.documents else step.output
+            [] if self.tool else conversation(step.input),
+            None if self.tool or self.documents else step.output,
         )
         self.speaks = self.kind in (None, MODEL)
         # An application's own arguments and result, where no key says which part is the text.

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ...core.wording import counted, percent
-from ...results.history.timeline import FEWEST_FLIPS, Failure, History, Point, Result, Series
+from ...results.history.timeline import FEWEST_FLIPS, Failure, History, Point, Series
 from ..page.markup import Html, document, tag
-from .wording import cause_text, changes, heading, result_text, when
+from .wording import cause_text, heading, result_text, results_table, when
 
 CSS = Path(__file__).with_name("history.css")
 MOST_MARKS = 40
@@ -26,37 +26,32 @@ def history_page(history: History) -> str:
         [each.row, history.label(each.series), str(each.flips), _marks(each.outcomes)]
         for each in history.flipping()
     ]
-    recent = [
-        [when(point), history.label(series), result_text(result), summary, point.subject]
-        for point, series, result, summary in reversed([*changes(history)])
-    ]
-    last_column = "Subject" if history.unit == "commit" else "File"
+    lowest = min(result.rate for point in history.points for result in point.results.values())
+    floor = min(math.floor(lowest * 10) / 10, 0.9)  # all charts share their axes
     body = tag(
         "main",
         tag("h1", "Eval history"),
         tag("p.hint", heading(history)),
         (tag("p.card.padded.note", note) for note in history.notes),
-        tag("div.charts", (_card(history, series) for series in history.by_series)),
+        tag("div.charts", (_card(history, series, floor) for series in history.by_series)),
         _failures(history, "Rows that broke and still fail", broke),
         _section(
             f"Rows that flipped {FEWEST_FLIPS} times or more",
-            ["Row", "Suite", "Flips", "Outcomes, oldest first"],
+            ["Row", "Suite", "Flips", "Latest outcomes (tall: failed)"],
             flipping,
         ),
         others and _failures(history, f"Rows that passed in none of these {history.unit}s", others),
-        _section(
-            "Results", [history.unit.capitalize(), "Suite", "Passed", "Rows", last_column], recent
-        ),
+        _section("Results", *results_table(history)),
     )
     return document("Eval history", body, css=CSS.read_text("utf-8"))
 
 
-def _card(history: History, series: Series) -> Html:
+def _card(history: History, series: Series, floor: float) -> Html:
     results = history.by_series[series]
     (first_point, first), (last_point, last) = results[0], results[-1]
     moved = (last.rate - first.rate) * 100
     tone = "skipped" if abs(moved) < 0.05 else "pass" if moved > 0 else "fail"
-    trend = "no change" if tone == "skipped" else f"{moved:+.1f} points"
+    trend = "no change" if tone == "skipped" else f"{moved:+.1f} points overall"
     gone = last_point is not history.points[-1]
     return tag(
         "figure.card.padded",
@@ -68,13 +63,11 @@ def _card(history: History, series: Series) -> Html:
             tag(f"span.pill.{tone}", trend, title=f"since {when(first_point)}"),
             gone and tag("span.pill.miss", f"absent after {last_point.label}"),
         ),
-        _chart(history.points, series, [result for _, result in results]),
+        _chart(history.points, series, floor),
     )
 
 
-def _chart(points: Sequence[Point], series: Series, results: Iterable[Result]) -> Html:
-    """All charts share the time axis. The rate's axis ends at 100%, and starts below the lowest."""
-    floor = min(math.floor(min(result.rate for result in results) * 10) / 10, 0.9)
+def _chart(points: Sequence[Point], series: Series, floor: float) -> Html:
     line, dots, pen = [], [], "M"
     for at, point in enumerate(points):
         if result := point.results.get(series):

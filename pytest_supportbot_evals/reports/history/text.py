@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.wording import one_line
 from ...results.history.timeline import History, Series
-from .wording import cause_text, changes, heading, result_text, when
+from .wording import cause_text, heading, result_text, results_table
 
 MOST_LINES = 15  # of each list
 
@@ -22,12 +22,7 @@ def history_lines(history: History) -> Iterator[str]:
         for latest in [result_text(current[series]) if series in current else "absent"]
     ]
     yield from _table(["Suite", "First", "Latest"], suites, most=len(suites))
-    recent = [
-        [when(point), history.label(series), result_text(result), summary, point.subject]
-        for point, series, result, summary in reversed([*changes(history)])
-    ]
-    last_column = "Subject" if history.unit == "commit" else "File"
-    yield from _table([history.unit.capitalize(), "Suite", "Passed", "Rows", last_column], recent)
+    yield from _table(*results_table(history))
     failing = [[f.row, history.label(f.series), cause_text(f)] for f in history.failures()]
     yield from _table(["Failing row", "Suite", "Since"], failing)
     flipping = [
@@ -35,7 +30,7 @@ def history_lines(history: History) -> Iterator[str]:
         for each in history.flipping()
         for marks in ["".join(".F"[not passed] for passed in each.outcomes)]
     ]
-    yield from _table(["Flipping row", "Suite", "Flips", "Oldest first (F: failed)"], flipping)
+    yield from _table(["Flipping row", "Suite", "Flips", "Latest outcomes (F: failed)"], flipping)
 
 
 def _table(header: list[str], lines: Sequence[list[str]], most: int = MOST_LINES) -> Iterator[str]:

@@ -2,18 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from ...core.wording import counted, percent
+from ...core.wording import counted, one_line, percent
 from ...results.history.timeline import Failure, History, Point, Result, Series
-
-
-class Change(NamedTuple):
-    point: Point
-    series: Series
-    result: Result
-    summary: str
 
 
 def heading(history: History) -> str:
@@ -39,17 +29,21 @@ def cause_text(failure: Failure) -> str:
     if failure.cause == "earlier":
         return f"already failing in {since.label}, the oldest shown"
     again = f"; first broke in {first.label}" if first and first != since else ""
-    return f"broke in {since.label} ({since.subject}){again}"
+    return f"broke in {since.label} ({one_line(since.subject, 60)}){again}"
 
 
-def changes(history: History) -> Iterator[Change]:
-    """Oldest first: every run of a suite, or every commit that changed the suite's results."""
+def results_table(history: History) -> tuple[list[str], list[list[str]]]:
+    """Newest first: every run of a suite, or every commit that changed the suite's results."""
     before: dict[Series, Result] = {}
+    lines = []
     for point in history.points:
-        for series, result in point.results.items():
+        for series, result in reversed(point.results.items()):
             if history.unit == "run" or before.get(series) != result:
-                yield Change(point, series, result, _difference(before.get(series), result))
+                figures = result_text(result), _difference(before.get(series), result)
+                lines.append([when(point), history.label(series), *figures, point.subject])
             before[series] = result
+    last_column = "Subject" if history.unit == "commit" else "File"
+    return [history.unit.capitalize(), "Suite", "Passed", "Rows", last_column], lines[::-1]
 
 
 def _difference(old: Result | None, new: Result) -> str:

@@ -13,6 +13,8 @@ from .timeline import History, Point, Result, Series
 
 def history_of_runs(paths: Sequence[Path], last: int | None) -> History:
     points = sorted(map(_point, dict.fromkeys(paths)), key=lambda point: point.date)
+    if not any(point.results for point in points[-(last or 0) :]):
+        raise EvalError("These run records graded no row, so there is no pass rate to show.")
     shown = points[-last:] if last else points
     return History(shown, "run", is_cut=len(shown) < len(points))
 

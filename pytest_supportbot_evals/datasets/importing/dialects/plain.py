@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ...messages import ASSISTANT, first, read_calls, read_messages
+from ...messages import ASSISTANT, Message, first, read_calls
 from ...paths import fields_of, lookup
 from ..content import (
     ANSWER_KEYS,
@@ -34,26 +34,34 @@ class Paths:
 def read_draft(record: Any, paths: Paths) -> Draft | None:
     fields = fields_of(record) if isinstance(record, dict) else {"messages": record}
     returned = lookup(record, paths.output, loosely=True) if paths.output else _answer(fields)
-    if paths.input:
-        taken = lookup(record, paths.input, loosely=True)
-    else:
-        # Any log line has a `message`, so such a key counts only beside an answer.
-        keys = QUESTION_KEYS + (VAGUE_KEYS if returned is not None else ())
-        given = [fields[key] for key in keys if fields.get(key) is not None]
-        taken = next(filter(conversation, given), first(fields, "input", "inputs"))
-    content = read_content(taken, returned)
+    taken, messages = _taken(record, fields, paths, answered=returned is not None)
+    content = read_content(messages, returned)
     question = _chosen(taken, content.question, exact=bool(paths.input))
     if question is None:
         return None
     answer = _chosen(returned, content.answer, exact=bool(paths.output))
     if returned is None and not paths.output:
-        answer = final_text(conversation(taken))
+        answer = final_text(messages)
     # The paths may lead to the bare texts inside a request and a reply that also hold calls.
-    whole = read_content(fields, _answer(fields)) if paths.input or paths.output else content
+    named = paths.input or paths.output
+    whole = read_content(conversation(fields), _answer(fields)) if named else content
     calls = read_calls(first(fields, *CALL_KEYS)) or whole.earlier_calls + whole.calls
     context = first(fields, *CONTEXT_KEYS)
     retrieved = [] if isinstance(context, dict) else documents(context)
     return Draft(question, answer, calls, retrieved, content.history or whole.history)
+
+
+def _taken(
+    record: Any, fields: dict[str, Any], paths: Paths, *, answered: bool
+) -> tuple[Any, list[Message]]:
+    if paths.input:
+        value = lookup(record, paths.input, loosely=True)
+        return value, conversation(value)
+    # Any log line has a `message`, so such a key counts only beside an answer.
+    for key in QUESTION_KEYS + (VAGUE_KEYS if answered else ()):
+        if key in fields and (messages := conversation(fields[key])):
+            return fields[key], messages
+    return first(fields, "input", "inputs"), []
 
 
 def _answer(fields: dict[str, Any]) -> Any:
@@ -62,11 +70,9 @@ def _answer(fields: dict[str, Any]) -> Any:
 
 def _chosen(value: Any, text: str | None, *, exact: bool) -> Any:
     """The text of a message, or else the value itself, since an application may take JSON."""
-    if isinstance(value, str) and (exact or not said(value, ASSISTANT, QUESTION_KEYS)):
-        return value if value.strip() else None
-    if any(read_messages(value, ASSISTANT)):
-        return text
     if text is not None and not exact:
         return text
+    if isinstance(value, str) and (exact or not said(value, ASSISTANT, ANSWER_KEYS)):
+        return value if value.strip() else None
     holds_messages = said(value, ASSISTANT, ("messages", "output"))
-    return text if holds_messages or value in ("", [], {}) or isinstance(value, str) else value
+    return text if holds_messages or value in ([], {}) else value
