@@ -127,3 +127,8 @@ def test_an_adk_eval_set_gives_a_row_for_each_case(load, spell):
     for case in (one, two):
         assert (case.input, case.expected, case["expected_tools"]) == ("Roll", "4", tools)
     assert (one.id, [turn["content"] for turn in two["history"]]) == ("one", ["Hi", "Hello"])
+
+
+def test_a_comma_before_a_closing_bracket_is_named(refusal):
+    text = '{"cases": [\n{"input": "a",\n}\n]}'
+    assert "a comma comes before the closing bracket on line 3" in refusal("a.json", text)

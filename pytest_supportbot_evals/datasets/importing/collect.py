@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -163,8 +164,10 @@ class Collector:
 
 
 def input_id(value: Any) -> str:
-    """Spaces around a text, and the kind of line end in it, make no difference."""
-    return id_from_input("\n".join(value.strip().splitlines()) if isinstance(value, str) else value)
+    """Texts that differ only in white space, or in how an accent is encoded, are one input."""
+    if isinstance(value, str):
+        value = " ".join(unicodedata.normalize("NFC", value).split())
+    return id_from_input(value)
 
 
 def _is_conversation(items: list[Any]) -> bool:

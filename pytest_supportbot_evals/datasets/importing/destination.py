@@ -25,7 +25,8 @@ from .draft import COLUMNS
 Row = dict[str, Any]
 
 SUFFIXES = (".jsonl", ".ndjson", *TABLES)
-WANTED = Wanted(("input", "tags"), usual=COLUMNS)  # without `tags`, a row could not be a draft
+# Without `tags` a row could not be a draft, and without `id` an edited row would be added again.
+WANTED = Wanted(("input", "tags", "id"), usual=COLUMNS)
 LONGEST_CELL = 32_767
 
 

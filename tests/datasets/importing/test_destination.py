@@ -112,8 +112,8 @@ def test_text_too_long_for_excel_is_skipped_and_never_cut(run_import):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("rows.csv", "input,tags\ncafé,\n".encode("cp1252"), "not UTF-8"),
-        ("rows.csv", b"input,expected\na,b\n", "no column `tags`"),
+        ("rows.csv", "input,tags,id\ncafé,,\n".encode("cp1252"), "not UTF-8"),
+        ("rows.csv", b"input,expected\na,b\n", "no column `tags`, `id`"),
         ("rows.jsonl", b'[{"input": "a"}]', "cannot be added to a file of this layout"),
         ("rows.jsonl", b'<<<<<<< HEAD\n{"input": "a"}', "merge conflict"),
         ("rows.xlsx", b"not a workbook", "cannot be read as an xlsx"),

@@ -159,3 +159,8 @@ def test_a_long_log_shows_progress_and_is_not_held_in_memory(run_import, monkeyp
     assert "Reading: 50%" in result.stderr
     assert "Added 499 draft rows" in result.stdout
     assert peak < len(log) / 3
+
+
+def test_inputs_that_read_the_same_are_merged(imported):
+    spellings = ["un café", " un\xa0cafe\u0301\n", "un\r\ncafé"]
+    assert [row["input"] for row in imported([{"input": s} for s in spellings])] == ["un café"]
