@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import cast
 
@@ -28,8 +30,18 @@ def save_record(record: RunRecord, path: Path) -> None:
     write_atomically(path, "{\n " + ",\n ".join(fields) + "\n}\n")
 
 
+@cache
+def _validator() -> Callable[[object], object]:
+    """Building it takes longer than checking a record, and history loads many."""
+    from pydantic import ConfigDict, TypeAdapter
+
+    # pydantic takes settings for a list of TypedDicts, but not for a bare one.
+    rules = ConfigDict(strict=True, allow_inf_nan=False)
+    return TypeAdapter(list[RunRecord], config=rules).validate_python
+
+
 def load_record(path: Path) -> RunRecord:
-    from pydantic import ConfigDict, TypeAdapter, ValidationError
+    from pydantic import ValidationError
 
     try:
         content = migrated(read_versioned(path, KIND, FORMAT, lambda: REPAIR))
@@ -39,9 +51,7 @@ def load_record(path: Path) -> RunRecord:
             "`pytest --eval-json=FILE` writes one."
         ) from None
     try:
-        # pydantic takes settings for a list of TypedDicts, but not for a bare one.
-        rules = ConfigDict(strict=True, allow_inf_nan=False)
-        TypeAdapter(list[RunRecord], config=rules).validate_python([content])
+        _validator()([content])
     except ValidationError as problem:
         first = problem.errors()[0]
         field = ".".join(map(str, first["loc"][1:]))
