@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -25,6 +25,7 @@ from ..results.comparison import compare as compare_sides
 from ..results.storage import load_record, save_record
 from .history import history
 from .importing import import_logs
+from .output import refuse_overwriting, say
 
 GATE_FAILED, REFUSED = 1, 2
 LISTED_IDS = 20
@@ -53,10 +54,6 @@ def _refusals() -> Iterator[None]:
         raise typer.Exit(REFUSED) from None
 
 
-def _say(line: str) -> None:
-    typer.echo(one_line(line, 2000))
-
-
 @app.command()
 @_refusals()
 def init(
@@ -70,11 +67,11 @@ def init(
 
     written = init_project(folder, workflow=workflow)
     for path in written:
-        _say(f"wrote {path}")
+        say(f"wrote {path}")
     where = "" if folder == Path() else f" in {folder}"
-    _say(f"Next: run `pytest --html=report.html`{where}. It replays, so it needs no key.")
+    say(f"Next: run `pytest --html=report.html`{where}. It replays, so it needs no key.")
     if workflow:
-        _say("The workflow installs requirements.txt: list this plugin there, by its git URL.")
+        say("The workflow installs requirements.txt: list this plugin there, by its git URL.")
 
 
 @app.command()
@@ -116,7 +113,7 @@ def compare(
         _show_comparison(comparison)
     for name, labels in zip("AB", alone.values(), strict=True):
         for label in labels:
-            _say(f"Only in {name}: {label}")
+            say(f"Only in {name}: {label}")
 
 
 def _select(sides: list[Side], wanted: list[str] | None, path: Path) -> list[Side]:
@@ -137,14 +134,14 @@ def _names(sides: list[Side]) -> str:
 
 
 def _show_comparison(comparison: Comparison) -> None:
-    _say(f"{comparison_text.title(comparison)}: {comparison_text.sentence(comparison)}")
+    say(f"{comparison_text.title(comparison)}: {comparison_text.sentence(comparison)}")
     for caveat in comparison_text.caveats(comparison):
-        _say(f"  {caveat}")
+        say(f"  {caveat}")
     for name, figure in comparison_text.figures(comparison).items():
-        _say(f"  {name + ':':15}{figure}")
+        say(f"  {name + ':':15}{figure}")
     for kind, ids in comparison_text.row_lists(comparison).items():
-        _say(f"  {kind.capitalize() + ':':15}{listed(ids, LISTED_IDS)}")
-    _say("")
+        say(f"  {kind.capitalize() + ':':15}{listed(ids, LISTED_IDS)}")
+    say("")
 
 
 @app.command()
@@ -156,15 +153,15 @@ def merge(
     """Join the records of `--eval-shard` runs and gate the whole. Exits 1 if the gate fails."""
     from ..results.merge import merge as merge_records
 
-    _refuse_overwriting(shards, output)
+    refuse_overwriting(shards, output)
     record = merge_records([(str(path), load_record(path)) for path in shards])
     save_record(record, output)
     for suite in record["suites"]:
-        _say(f"{suite_label(suite)}: {rate_text(suite)}")
+        say(f"{suite_label(suite)}: {rate_text(suite)}")
     verdict = verdict_on(record)
     for problem in verdict.problems:
-        _say(f"Gate: {problem['message']}")
-    _say(f"{verdict.headline}: {overview.tally(record)}. Wrote {output}")
+        say(f"Gate: {problem['message']}")
+    say(f"{verdict.headline}: {overview.tally(record)}. Wrote {output}")
     publish(record, Path.cwd(), typer.echo)
     if not record["gate"]["passed"]:
         raise typer.Exit(GATE_FAILED)
@@ -181,7 +178,7 @@ def report(
     """Make reports from a saved run. With no file named, print the Markdown."""
     from ..reports.page import render_page
 
-    _refuse_overwriting([run, base], html, markdown)
+    refuse_overwriting([run, base], html, markdown)
     record = load_record(run)
     if base:
         record["changes"] = changes_since(load_record(base), record)
@@ -191,15 +188,8 @@ def report(
     for path, render in ((html, render_page), (markdown, render_markdown)):
         if path:
             write_atomically(path, render(record))
-            _say(f"wrote {path}")
+            say(f"wrote {path}")
 
 
 app.command("import")(_refusals()(import_logs))
 app.command("history")(_refusals()(history))
-
-
-def _refuse_overwriting(inputs: Sequence[Path | None], *outputs: Path | None) -> None:
-    read = {path.resolve() for path in inputs if path}
-    for path in outputs:
-        if path and path.resolve() in read:
-            raise EvalError(f"{path} is one of the inputs. Name another file to write.")

@@ -9,13 +9,12 @@ from typing import Annotated
 
 import typer
 
-from ..core.errors import EvalError
 from ..core.files import write_atomically
-from ..core.wording import one_line
 from ..reports.history.page import history_page
 from ..reports.history.text import history_json, history_lines
 from ..results.history.baselines import history_of_baselines
 from ..results.history.runs import history_of_runs
+from .output import refuse_overwriting, say
 
 
 def history(
@@ -30,16 +29,15 @@ def history(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show pass rates over time, where each failing row broke, and the rows that keep flipping."""
-    if html and html.resolve() in [path.resolve() for path in runs or ()]:
-        raise EvalError(f"{html} is one of the inputs. Name another file to write.")
+    refuse_overwriting(runs or (), html)
     with nullcontext(history_of_runs(runs, last)) if runs else history_of_baselines(last) as found:
         if as_json:
             typer.echo(json.dumps(history_json(found), indent=2))
             for note in found.notes:
-                typer.echo(one_line(f"Note: {note}", 2000), err=True)
+                say(f"Note: {note}", err=True)
         else:
             for line in history_lines(found):
-                typer.echo(one_line(line, 2000))
+                say(line)
         if html:
             write_atomically(html, history_page(found))
-            typer.echo(one_line(f"wrote {html}", 2000), err=as_json)
+            say(f"wrote {html}", err=as_json)

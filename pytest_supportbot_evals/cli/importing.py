@@ -13,13 +13,14 @@ from typing import Annotated
 import typer
 
 from ..core.errors import EvalError
-from ..core.wording import counted, one_line
+from ..core.wording import counted
 from ..datasets.importing.collect import Collector
 from ..datasets.importing.destination import Destination, Row
 from ..datasets.importing.dialects.plain import Paths
 from ..datasets.importing.personal import Anonymiser, Kind
 from ..datasets.importing.spool import Spool
 from ..datasets.rows import MAX_ROWS, listed
+from .output import refuse_overwriting, say
 from .pytest_config import configured_lines
 
 LONG_READ = 10 * 2**20  # bytes, past which progress is shown
@@ -46,11 +47,10 @@ def import_logs(
     ] = False,
 ) -> None:
     """Turn logs and traces into draft rows of a dataset. Rows already there are not changed."""
-    if out.resolve() in [path.resolve() for path in files]:
-        raise EvalError(f"{out} is one of the logs. Name another file to write.")
+    refuse_overwriting(files, out)
     paths = Paths(input_path, output_path)
     for line in _imported(files, out, paths, limit=limit, keep_personal=keep_personal):
-        typer.echo(one_line(line, 2000))
+        say(line)
 
 
 def _imported(
@@ -152,6 +152,6 @@ def _progress(label: str, total: int, long: int) -> Callable[[int], None]:
         nonlocal done
         before, done = done, done + amount
         if total > long and (tenths := done * 10 // total) > before * 10 // total:
-            typer.echo(f"{label}: {min(tenths, 10) * 10}%", err=True)
+            say(f"{label}: {min(tenths, 10) * 10}%", err=True)
 
     return advance

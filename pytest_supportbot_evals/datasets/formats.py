@@ -10,7 +10,8 @@ from .delimited import delimited_rows
 from .json_rows import json_rows
 from .rows import MAX_BYTES, BadData, RawRow, Wanted, collected, too_large
 
-TABLES = (".csv", ".tsv", ".xlsx")
+DELIMITED = (".csv", ".tsv")
+TABLES = (*DELIMITED, ".xlsx")
 JSON = (".jsonl", ".ndjson", ".json")
 YAML = (".yaml", ".yml")
 CODE_FENCE = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)  # as copied from a chat or a README
@@ -50,10 +51,6 @@ def refuse_lfs_pointer(start: str) -> None:
             "it is a Git LFS pointer, and its content was not downloaded. Run `git lfs pull`. "
             "In GitHub Actions, give actions/checkout `lfs: true`."
         )
-
-
-def is_table(path: Path) -> bool:
-    return path.suffix.lower() in TABLES
 
 
 def line_unit(path: Path) -> str:

@@ -15,7 +15,7 @@ from ..core.plain import plain
 from .adk import with_our_columns
 from .case import Case
 from .cells import holds_structures, is_absent, read_cell, read_id, unguarded
-from .formats import JSON, TABLES, YAML, is_table, line_unit, read_rows
+from .formats import DELIMITED, JSON, TABLES, YAML, line_unit, read_rows
 from .paths import column_key, first_keys, lookup
 from .rows import (
     BadData,
@@ -67,9 +67,8 @@ class _CaseMaker:
             isinstance(c, str) for c in columns.values()
         ):
             raise BadData('`columns` maps names to headers, as in {"input": "text"}.')
-        self.from_file = isinstance(source, Path)
-        self.from_table = isinstance(source, Path) and is_table(source)
-        self.from_csv = self.from_table and line_unit(Path(str(source))) == "line"
+        self.suffix = source.suffix.lower() if isinstance(source, Path) else None
+        self.from_table = self.suffix in TABLES
         self.aliases = {column_key(name): column_key(header) for name, header in columns.items()}
         roles = tuple(self.aliases.get(role, role) for role in ROLES)
         self.id, self.input, self.expected, self.tags = roles
@@ -120,10 +119,10 @@ class _CaseMaker:
             self.check_input(cells)
             if self.schema:
                 cells = self.schema.typed(cells, row_id, tags, from_table=self.from_table)
-        return Case(row_id, cells, self.aliases, tags, line if self.from_file else None, content)
+        return Case(row_id, cells, self.aliases, tags, line if self.suffix else None, content)
 
     def table_cells(self, row: dict[str, str]) -> dict[str, Any]:
-        if self.from_csv and IMPORTED_ID.fullmatch(row.get(self.id, "")):
+        if self.suffix in DELIMITED and IMPORTED_ID.fullmatch(row.get(self.id, "")):
             row = {key: unguarded(text) for key, text in row.items()}
         strict = () if "draft" in read_tags(row.get(self.tags)) else self.strict_columns
         return {

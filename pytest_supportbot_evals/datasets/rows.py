@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..core.errors import DatasetError
 from ..core.plain import MAX_DEPTH
+from ..core.wording import one_line
 from .paths import first_keys
 
 MAX_BYTES = 256 * 1024 * 1024
@@ -69,16 +71,13 @@ def listed(names: Iterable[Any], most: int = 30) -> str:
 
 
 def shortened(text: str) -> str:
-    """Safe to quote in a message of one line."""
-    return repr(text[:60])[1:-1] + ("..." if len(text) > 60 else "")
+    return one_line(text, 60)
 
 
 def collected(rows: Iterable[RawRow]) -> list[RawRow]:
-    kept: list[RawRow] = []
-    for row in rows:
-        if len(kept) == MAX_ROWS:
-            raise too_many_rows()
-        kept.append(row)
+    kept = list(islice(rows, MAX_ROWS + 1))
+    if len(kept) > MAX_ROWS:
+        raise too_many_rows()
     return kept
 
 

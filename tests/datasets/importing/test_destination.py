@@ -147,4 +147,4 @@ def test_more_rows_than_a_dataset_holds_are_refused(run_import, monkeypatch):
 
 
 def test_the_log_is_never_the_destination(run_import):
-    assert "is one of the logs" in run_import(log("a"), name="a.jsonl", out="a.jsonl").stderr
+    assert "is one of the inputs" in run_import(log("a"), name="a.jsonl", out="a.jsonl").stderr
