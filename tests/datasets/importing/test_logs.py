@@ -164,3 +164,11 @@ def test_a_long_log_shows_progress_and_is_not_held_in_memory(run_import, monkeyp
 def test_inputs_that_read_the_same_are_merged(imported):
     spellings = ["un café", " un\xa0cafe\u0301\n", "un\r\ncafé"]
     assert [row["input"] for row in imported([{"input": s} for s in spellings])] == ["un café"]
+
+
+def test_the_guide_shows_what_the_command_prints_and_writes(run_import):
+    guide = (Path(__file__).parents[3] / "docs/guides/from-logs.md").read_text("utf-8")
+    log = guide.partition('"chat.jsonl"\n')[2].partition("```")[0]
+    assert f"{run_import(log, name='chat.jsonl', out='tickets.csv').stdout}```" in guide
+    for row in Path("tickets.csv").read_text("utf-8-sig").splitlines():
+        assert ",".join(row.replace('"', "").split(",")[:2]) in guide
