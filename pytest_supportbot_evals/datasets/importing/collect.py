@@ -27,7 +27,7 @@ from .traces import Node, drafts
 WRAPPERS = (
     *LIST_KEYS,
     *("trace", "traces", "observations", "batch", "runs", "post", "patch"),
-    *("result", "results", "logs", "records", "entries", "events"),
+    *("result", "results"),
 )
 PLAIN = "plain log"
 NO_QUESTION = "no user message"
@@ -79,7 +79,7 @@ class Collector:
             self.dialects[file][PLAIN] = None
             self.add_draft(draft, self.place(file, line))
             return True
-        inner = _contents(record)
+        inner = _contents(record, self.paths)
         for item in inner:
             self.add_record(item, file, line)
         return bool(inner)
@@ -174,9 +174,13 @@ def _is_conversation(items: list[Any]) -> bool:
     return all("role" in item for item in objects(items)) and any(read_messages(items, "user"))
 
 
-def _contents(record: Any) -> list[Any]:
+def _contents(record: Any, paths: Paths) -> list[Any]:
     """The records inside a list, or inside a wrapper such as {"data": [...]}."""
     if not isinstance(record, dict):
         return record if isinstance(record, list) else []
-    wrapped = (value for key, value in record.items() if key in WRAPPERS or len(record) == 1)
+    wrapped = (
+        value
+        for key, value in record.items()
+        if key in WRAPPERS or any(read_draft(item, paths) for item in objects(value)[:10])
+    )
     return [item for value in wrapped for item in objects(value) or objects([value])]

@@ -64,16 +64,22 @@ def said(value: Any, role: str, keys: tuple[str, ...]) -> list[Message]:
     value = structured(value)
     if isinstance(value, str):
         return [Message(role, value)] if value.strip() and not PRINTED_OBJECT.match(value) else []
-    if messages := list(read_messages(value, role)):
+    messages = list(read_messages(value, role))
+    if any(message.text or message.calls for message in messages):
         return messages
     if isinstance(value, list) and len(value) == 1:
         return said(value[0], role, keys)
     if isinstance(value, dict):
-        fields = fields_of(value)
-        for key in keys:
-            if key in fields and (messages := said(fields[key], role, keys)):
-                return messages
-    return []
+        for member in members(fields_of(value), keys):
+            if inner := said(member, role, keys):
+                return inner
+    return messages
+
+
+def members(fields: dict[str, Any], keys: tuple[str, ...]) -> Iterator[Any]:
+    for key in keys:
+        if key in fields and not (key == "conversation" and isinstance(fields[key], str)):  # an id
+            yield fields[key]
 
 
 def documents(value: Any) -> list[str]:

@@ -28,4 +28,6 @@ class Draft(NamedTuple):
 
     def completeness(self) -> int:
         """An agent logs one input once for each model call, and only the last has the answer."""
-        return 2**31 if self.output is not None else len(self.calls)
+        if self.output is None:
+            return len(self.calls)
+        return 2**31 + bool(self.calls or self.context)

@@ -14,7 +14,7 @@ from typing import Any, TextIO
 from ..formats import refuse_lfs_pointer
 from ..rows import MAX_BYTES, BadData
 
-CHUNK = 2**18
+CHUNK = 2**16
 GAP = re.compile(r"[\s,\ufeff]*")
 DECODER = json.JSONDecoder()
 NOT_JSON = object()
@@ -52,10 +52,13 @@ class _Scanner:
         refuse_lfs_pointer(self.text)
 
     def values(self) -> Iterator[tuple[int, Any]]:
-        while self.peek():
+        while opening := self.peek():
             line = self.line
+            if opening not in "{[":
+                yield line, _after_prefix(self.rest_of_line())
+                continue
             try:
-                yield line, self.value(whole=self.peek() != "[")
+                yield line, self.value(whole=opening == "{")
             except _LongList:
                 yield from self.items()
             except (ValueError, RecursionError) as problem:
@@ -85,8 +88,6 @@ class _Scanner:
                 if not self.read_more():
                     raise
             else:
-                if not isinstance(value, dict | list):  # such as the year of a line's timestamp
-                    raise ValueError("Expecting an object")
                 self.move(end)
                 return value
 

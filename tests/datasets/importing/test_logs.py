@@ -24,6 +24,8 @@ def lines(count):
     [
         {"level": "INFO", "message": "chat done", "userMessage": "Hi", "reply": "Hello"},
         {"message": "Hi", "response": {"text": "Hello"}},
+        {"conversation": "c-7", "message": "Hi", "reply": "Hello"},
+        {"input": {"role": "admin", "question": "Hi"}, "output": "Hello"},
         {"messages": [SYSTEM, USER, BOT]},
         [SYSTEM, USER, BOT],
         {"trace_id": "t", "messages": [SYSTEM, USER], "response": {"choices": [{"message": BOT}]}},
@@ -116,7 +118,7 @@ def test_what_is_skipped_is_counted_by_reason(run_import):
     ]
 
 
-@pytest.mark.parametrize("chunk", [3, 50, 2**18])
+@pytest.mark.parametrize("chunk", [3, 50, records.CHUNK])
 def test_a_log_reads_the_same_however_it_was_saved(imported, monkeypatch, chunk):
     monkeypatch.setattr(records, "CHUNK", chunk)
     log = [*lines(5), {"question": 'ünï\n"[{', "answer": "}]"}]

@@ -285,7 +285,7 @@ OBSERVATIONS = [
 ]
 LANGFUSE = {
     "download": {
-        "trace": {"id": "t", "bookmarked": False, "input": J(J(QUESTION))},
+        "trace": {"id": "t", "input": J(J(QUESTION))},
         "observations": [each | {"traceId": "t"} for each in OBSERVATIONS],
     },
     "trace from the api": {"id": "t", "observations": OBSERVATIONS},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -29,6 +30,10 @@ def steps(record: dict[str, Any], fields: dict[str, Any]) -> Iterator[Step]:
             yield _observation({"type": kind, **body})
     elif kind in TYPES and "traceid" in fields and "spanid" not in fields:
         yield _observation(fields)
+    elif isinstance(fields.get("trace"), dict) and "observations" in fields:
+        yield from steps(
+            record, fields_of(fields["trace"]) | {"observations": fields["observations"]}
+        )
     elif "id" in fields and not fields.keys().isdisjoint(TRACE_KEYS):
         yield _trace(fields)
         for observation in objects(fields.get("observations")):
@@ -37,7 +42,7 @@ def steps(record: dict[str, Any], fields: dict[str, Any]) -> Iterator[Step]:
 
 def _trace(trace: dict[str, Any]) -> Step:
     taken, returned = _unquoted(trace.get("input")), _unquoted(trace.get("output"))
-    return Step(text_of(trace.get("id")), WHOLE_TRACE, input=taken, output=returned)
+    return Step(text_of(trace.get("id")), WHOLE_TRACE, end=math.inf, input=taken, output=returned)
 
 
 def _observation(observation: dict[str, Any]) -> Step:

@@ -14,6 +14,7 @@ from ..content import (
     conversation,
     documents,
     final_text,
+    members,
     read_content,
     said,
 )
@@ -58,9 +59,9 @@ def _taken(
         value = lookup(record, paths.input, loosely=True)
         return value, conversation(value)
     # Any log line has a `message`, so such a key counts only beside an answer.
-    for key in QUESTION_KEYS + (VAGUE_KEYS if answered else ()):
-        if key in fields and (messages := conversation(fields[key])):
-            return fields[key], messages
+    for value in members(fields, QUESTION_KEYS + (VAGUE_KEYS if answered else ())):
+        if messages := conversation(value):
+            return value, messages
     return first(fields, "input", "inputs"), []
 
 
