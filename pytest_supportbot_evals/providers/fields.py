@@ -19,8 +19,12 @@ def section(body: Any, key: str) -> Json:
 
 
 def count(usage: Json, *keys: str) -> int | None:
-    known = [usage[key] for key in keys if amount(usage.get(key)) is not None]
-    return int(sum(known)) if known else None
+    """The sum of those that are given, or None if none is."""
+    total = None
+    for key in keys:
+        if key in usage and (given := amount(usage[key])) is not None:
+            total = (total or 0) + int(given)
+    return total
 
 
 def present(source: Json, *keys: str) -> Json:

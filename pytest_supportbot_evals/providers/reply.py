@@ -69,16 +69,16 @@ class Reply:
         """The assistant's turn, to append to the messages in an agent loop."""
         sent = self.body["choices"][0]["message"]
         turn: dict[str, Any] = {"role": "assistant", "content": self.text}
-        if self.tool_calls:
-            turn["tool_calls"] = [
-                {
-                    **{key: value for key, value in original.items() if key != "index"},
-                    "type": "function",
-                    "function": {"name": call.name, "arguments": call.raw_arguments or blank},
-                }
-                for call, original in zip(self.tool_calls, sent["tool_calls"], strict=True)
-                for blank in ["" if section(original, "function").get("arguments") == "" else "{}"]
-            ]
+        if self.tool_calls and sent.get("tool_calls"):
+            turn["tool_calls"] = list(map(handed_back, self.tool_calls, sent["tool_calls"]))
         if sent.get("reasoning_details"):
             turn["reasoning_details"] = sent["reasoning_details"]
         return turn
+
+
+def handed_back(call: ToolCall, original: dict[str, Any]) -> dict[str, Any]:
+    """With the provider's own fields, such as Gemini's thought signature."""
+    given = section(original, "function").get("arguments")
+    arguments = given if isinstance(given, str) else call.raw_arguments or "{}"
+    kept = {key: value for key, value in original.items() if key != "index"}
+    return kept | {"type": "function", "function": {"name": call.name, "arguments": arguments}}

@@ -107,7 +107,7 @@ def _named_call(item: Any, call_id: str | None = None) -> ToolCall | None:
     if isinstance(item, str):
         return ToolCall.read(None, str(plain(item)).strip(), None) if item.strip() else None
     for key in NAME_KEYS:
-        if isinstance(name := _get(item, key), str | int):
+        if isinstance(name := _get(item, key), (str, int)):
             arguments = plain(_first(item, ARGUMENT_KEYS))
             return ToolCall.read(
                 call_id or _first(item, ID_KEYS), str(plain(name)).strip(), arguments

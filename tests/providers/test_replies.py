@@ -76,6 +76,13 @@ def test_other_tasks_have_no_tool_calls(exchange, server, path, cost):
         assert (call.reply.cost, asked) == (cost, [])
 
 
+def test_an_upload_to_a_model_is_counted_as_unpriced(server):
+    server.respond = lambda _: {"text": "Hi there"}
+    with use_cassette(None):
+        httpx.post(server.url + "/audio/transcriptions", files={"file": b"\xff"})
+        assert (tool_calls(), current().session.run.budget.unpriced_calls) == ([], 1)
+
+
 @pytest.mark.parametrize(
     ("path", "body", "reply"),
     [

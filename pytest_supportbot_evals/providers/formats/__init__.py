@@ -19,7 +19,7 @@ from .ollama import Ollama
 from .openai_chat import OpenAIChat
 from .openai_completions import OpenAICompletions
 from .openai_responses import OpenAIResponses
-from .other_tasks import OtherTask, TokenCount
+from .other_tasks import OtherTask, TokenCount, Upload
 from .unknown import Unknown
 
 # The two that our own client speaks.
@@ -29,6 +29,7 @@ FORMATS = (
     TokenCount(),
     Embeddings(),
     OtherTask(),
+    Upload(),
     CHAT,
     OpenAICompletions(),
     OpenAIResponses(),

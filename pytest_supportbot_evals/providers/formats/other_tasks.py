@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..fields import count, section
+from ..fields import Json, count, section
 from ..reply import Reply, Tokens
-from ..wire_format import WireFormat, billed
+from ..wire_format import UNNAMED, WireFormat, billed
 
 
 class OtherTask(WireFormat):
     name = "other task"
     path = (
-        "/images/generations|/audio/speech|/moderations|/rerank|/ocr|/v1/generate"
-        "|/models/(imagen[^/:]*):predict|/model/(.*rerank.*)/invoke"
+        "/images/generations|/audio/speech|/moderations|/rerank|/ocr|/v1/generate|/v1(?:beta)?/decisions"
+        "|/models/((?:imagen|veo)[^/:]*):predict(?:LongRunning)?|/model/(.*rerank.*)/invoke"
     )
     turn_keys = ("prompt", "input", "query")
 
@@ -23,6 +23,15 @@ class OtherTask(WireFormat):
         tokens = Tokens(count(usage, "input_tokens"), count(usage, "output_tokens"))
         body = body if isinstance(body, dict) else {}
         return Reply(usage=tokens, cost=billed(body), body=body, usage_flavors=("images", "ocr"))
+
+
+class Upload(OtherTask):
+    """Its request is a multipart form, which we do not look into for the model's name."""
+
+    path = "/audio/(?:transcriptions|translations)|/images/(?:edits|variations)"
+
+    def model(self, in_path: str | None, body: Json) -> str | None:
+        return super().model(in_path, body) or UNNAMED
 
 
 class TokenCount(WireFormat):
