@@ -32,10 +32,16 @@ def excerpt(pieces: list[Piece], context: int) -> list[Piece]:
     for place, piece in enumerate(pieces):
         head, tail = context * (place > 0), context * (place < len(pieces) - 1)
         if isinstance(piece, str) and len(piece) > head + tail + context // 2:
-            start, end = piece[:head], piece[len(piece) - tail :]
-            piece = f"{start.rpartition(' ')[0] or start} … {end.partition(' ')[2] or end}"
+            piece = _shortened(piece[:head], piece[len(piece) - tail :])
         shown.append(piece)
     return shown
+
+
+def _shortened(start: str, end: str) -> str:
+    """Whole lines if there are any, or else whole words."""
+    gap = "\n" if all("\n" in side for side in (start, end) if side) else " "
+    start, end = start.rpartition(gap)[0] if gap in start else start, end.split(gap, 1)[-1]
+    return f"{start}{gap}…{gap}{end}"
 
 
 def _blocks(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:

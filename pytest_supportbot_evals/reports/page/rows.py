@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ...core.files import digest
@@ -34,8 +35,9 @@ ONE_ROW_BYTES = 600_000
 SHARED_BYTES = 3_000_000
 RUBRICS_BYTES = 500_000  # each row may have a rubric of its own
 FAILURE_SHARE = 4  # a case that did not pass may take this many times the room of one that did
-FREE_TEXT = ("input", "expected", "output", "reasons", "detail", "traceback", "conversation")
-DETAILS = ("panels", "verdicts", "spans", "conversation", "detail", "traceback", "reasons")
+ALWAYS_SHOWN = ("input", "expected", "output")
+TEXT_DETAILS = ("reasons", "laterMisses", "detail", "traceback", "conversation")
+LISTED_DETAILS = ("panels", "verdicts", "spans")
 Row = dict[str, Any]
 
 _money, _seconds = lru_cache(maxsize=1024)(money), lru_cache(maxsize=1024)(seconds_text)
@@ -76,8 +78,10 @@ class RowWriter:
         for limit in limits:
             if size(text := encode(cut := _cut(row, limit))) <= room:
                 return text
-        bare = {name: value for name, value in cut.items() if name not in DETAILS}
-        for name in ("input", "expected", "output"):
+        bare = {
+            name: value for name, value in cut.items() if name not in TEXT_DETAILS + LISTED_DETAILS
+        }
+        for name in ALWAYS_SHOWN:
             if isinstance(row[name], list | dict):
                 bare[name] = shorten(to_json(row[name]), LIMITS[-1])
         return encode(bare | {"trimmed": True})
@@ -95,6 +99,7 @@ class RowWriter:
         figures = {} if case["latency"] is None else {"Latency": _seconds(case["latency"])}
         figures |= costs(case)
         figures |= {name: number_text(m["value"]) for name, m in case.get("metrics", {}).items()}
+        failed_first = sorted(case["scores"], key=itemgetter("passed"))
         if_present = {
             "repeat": case["repeat"],
             "line": case["line"],
@@ -104,8 +109,8 @@ class RowWriter:
             "dollars": case["cost"],
             "checks": case.get("checks"),
             "conversation": case.get("conversation"),
-            "panels": [panel_data(p) for score in case["scores"] for p in score_panels(score)],
-            "verdicts": list(filter(None, map(self.verdict, case["scores"]))),
+            "panels": [panel_data(p) for score in failed_first for p in score_panels(score)],
+            "verdicts": [shown for score in case["scores"] if (shown := self.verdict(score, case))],
             "spans": list(map(_span, case["spans"])),
         }
         if case["outcome"] != "pass":
@@ -120,6 +125,11 @@ class RowWriter:
             "reason": reason,
             "reasons": case["reasons"] != [case["reason"]] and case["reasons"],
             "causes": causes != [reason] and causes,
+            "laterMisses": {
+                score["reason"]: score.get("detail")
+                for score in case["scores"]
+                if not score["passed"] and score.get("reason", reason) != reason
+            },
             "detail": case["detail"],
             "traceback": case.get("traceback"),
             "turn": case.get("turn"),
@@ -134,14 +144,15 @@ class RowWriter:
         suite = case["test"], case["model"], case["variant"]
         return case["tolerated"] and any((*suite, name) in self.under_floor for name in failed)
 
-    def verdict(self, score: ScoreRecord) -> Row:
+    def verdict(self, score: ScoreRecord, case: CaseResult) -> Row:
         """What a judge said, and the label that it was held against."""
         shown: Row = {}
         if agreement := score.get("agreement"):
             shown["label"] = "pass" if agreement["label"] else "fail"
             shown["verdict"] = "pass" if agreement["verdict"] else "fail"
         if judgement := (agreement or score).get("judgement"):
-            seen = judgement["input"], judgement["output"], judgement["context"]
+            question = case["input"] if judgement["input"] is None else judgement["input"]
+            seen = question, judgement["output"], judgement["context"]
             shown |= dict(zip(("input", "output", "context"), seen, strict=True))
             shown |= {
                 "key": digest(to_json([*seen, judgement["rubric"]]), 12),
@@ -189,8 +200,10 @@ def _span(span: Span) -> list[Any]:
 
 def _cut(row: Row, limit: Limit) -> Row:
     """The lists that scripts draw from keep their shape: only the text in them is cut."""
-    cut = row | {name: shorten(row[name], limit) for name in FREE_TEXT if name in row}
-    for name in ("tags", "spans", "panels", "verdicts"):
+    cut = row | {
+        name: shorten(row[name], limit) for name in ALWAYS_SHOWN + TEXT_DETAILS if name in row
+    }
+    for name in ("tags", *LISTED_DETAILS):
         if name in row:
             cut[name] = [_cut_text(item, limit) for item in row[name][: max(limit.items, 12)]]
             if len(cut[name]) < len(row[name]):

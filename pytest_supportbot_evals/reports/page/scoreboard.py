@@ -41,7 +41,10 @@ def _lines(suite: SuiteResult, names: Names) -> list[Html]:
     flags = [_pill("error", counted(suite["errors"], "error"))] if suite["errors"] else []
     flags += [_pill(kind, f"{count:,} {kind}") for kind, count in counts.items() if count]
     helpers = [role for role in paying_roles(suite) if role != "application"]
-    cost = [short_cost(suite), *(tag("small", f" + {short_cost(suite, r)} {r}") for r in helpers)]
+    cost = [
+        short_cost(suite),
+        *([" ", tag("small", f"+ {short_cost(suite, r)} {r}")] for r in helpers),
+    ]
     own = tag(
         "tr",
         _rate(suite, [name, flags], suite["min_pass_rate"]),

@@ -3,8 +3,9 @@
 function promptChange({ part, diff, note }) {
   const piece = (each) =>
     typeof each === "string" ? each : [each[0] && h("del", each[0]), each[1] && h("ins", each[1])];
+  const pieces = diff.map((each, i) => (i || typeof each !== "string" ? each : each.trimStart()));
   const title = h("h3", spaced(part, h("small", note)));
-  return h("div.card.padded.prompt", title, words("div.value", diff.map(piece)));
+  return h("div.card.padded.prompt", title, words("div.value", pieces.map(piece)));
 }
 
 const promptChanges = (prompts) => h("div.columns.prompts", paged(prompts, promptChange, 4, 20));
@@ -36,14 +37,15 @@ function beforeAndAfter({ before, after, passes, names }) {
   const answered = sides.map((side) => side?.output != null || side?.conversation);
   const marked = answered.every(Boolean) ? wordDiff(...answerTexts(sides)) : [];
   const column = (side, i) => {
+    const tone = isFailure(side) ? "fail" : side.outcome;
     const title = spaced(
       names[i],
-      pill(side.outcome, OUTCOME_TEXTS[side.outcome]),
+      pill(tone, OUTCOME_TEXTS[side.outcome]),
       passes && h("small", `passed ${passes[i]} of ${passes[2]}`),
       side.reason && words("small", side.reason),
     );
     const answer = answered[i] ? (marked[i] ?? outline(side.output)) : (side.detail ?? "No answer.");
-    return h(`div.side.${side.outcome}`, h("h4", title), words("div.value", answer));
+    return h(`div.side.${tone}`, h("h4", title), words("div.value", answer));
   };
   return h("div.columns", sides.map((side, i) => side && column(side, i)));
 }

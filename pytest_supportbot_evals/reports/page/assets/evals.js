@@ -65,7 +65,7 @@ function reasonGroup({ title, rows, failing }, largest, open) {
   );
   const body = () => {
     const urgentFirst = rows.toSorted((a, b) => !!b.failing - !!a.failing);
-    return resultLines(urgentFirst, rows.length > 8 ? 5 : 8);
+    return resultLines(urgentFirst, rows.length > 8 ? 5 : 8, title);
   };
   return lazyDetails("details.fold.reason", summary, body, open);
 }

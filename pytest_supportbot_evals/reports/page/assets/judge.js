@@ -42,8 +42,13 @@ function judgeView(chosen) {
       ? [panels.map((panel) => scorerPanel(panel)), disputes(suite)]
       : panels.map((panel) => suitePanel(panel)),
   ];
+  const bySuite = [...Map.groupBy(DATA.judgePanels, (panel) => panel.suite)];
+  bySuite.sort(([a], [b]) => LABELLED.has(b) - LABELLED.has(a));
+  const href = address({ view: "judge", at: "marking" }, {});
+  const toMarking = h("a", { href }, "Skip the verdicts, and mark answers yourself");
   return [
-    [...Map.groupBy(DATA.judgePanels, (panel) => panel.suite)].map(aboutSuite),
+    ANSWERS.length > 0 && bySuite.length > 0 && h("p.hint.aside", toMarking),
+    bySuite.map(aboutSuite),
     ANSWERS.length > 0 && marking(chosen),
   ];
 }

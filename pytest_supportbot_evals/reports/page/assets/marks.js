@@ -49,7 +49,7 @@ addEventListener("beforeunload", (event) => unsavedMarks.size && event.preventDe
 function calibrationRow({ key, row, input, output, context, rubric }) {
   const made = {
     id: `${row.id} ${key}`,
-    input: input ?? row.input,
+    input,
     output,
     context,
     rubric: DATA.rubrics[rubric],
@@ -105,7 +105,7 @@ function markingCard(answer) {
     { role: "group", "aria-label": title },
     h(
       "div.columns",
-      titled("Question", valueBox(input ?? row.input)),
+      titled("Question", valueBox(input)),
       titled(title, valueBox(output)),
       context != null && titled("Evidence", valueBox(context)),
       titled("Rubric", valueBox(DATA.rubrics[rubric])),
@@ -115,10 +115,10 @@ function markingCard(answer) {
 }
 
 function markingCards({ suite, marks, q }) {
-  const isWanted = ({ key, row, input, output, context }) =>
+  const isWanted = ({ key, input, output, context }) =>
     answersByKey.get(key).some((each) => isChosen(SUITES[each.row.suite], { suite })) &&
     (!marks || (marks === "marked") === Boolean(markOf(key))) &&
-    (!q || contains(searchable(input ?? row.input, output, context), q));
+    (!q || contains(searchable(input, output, context), q));
   const found = ANSWERS.filter(isWanted);
   return found.length ? paged(found, markingCard, 10) : empty("No answer matches.");
 }

@@ -21,27 +21,31 @@ function lineHead(labels) {
 function rowLine(row, cells, note = SUITES[row.suite].label) {
   const name = spaced(words("b", rowName(row)), toneOf(row) === "failing" && outcomePill(row));
   const cell = ([label, value]) =>
-    h("span", { "data-label": label }, words("span.clamp", brief(value).slice(0, 400)));
+    h("span", { "data-label": label }, words("span.clamp", glimpse(value)));
   const first = h("span", name, h("small", note));
   return h("a.line", { href: rowLink(row) }, first, Object.entries(cells).map(cell));
 }
 
-/** The line of a row, with just the fields that its scorers found to differ if they name any. */
-function resultLine(row) {
+/** What a row expected and got, narrowed to what its scorers looked at. */
+function expectedAndActual(row, reason) {
+  const { expected, output } = row;
+  if (row.outcome === "error") return [expected, row.detail ?? row.reason];
+  if (Object.hasOwn(row.laterMisses ?? {}, reason)) return [null, row.laterMisses[reason]];
   const diffs = (row.panels ?? []).filter((panel) => panel.layout === "diff");
   const lines = diffs.flatMap((panel) => panel.rows.filter((_, i) => panel.marks[i] === "bad"));
-  const column = (place) =>
-    lines.map((cells) => [...cells.slice(0, -2), cells.at(place)].filter(Boolean).join(": "));
-  const actual = row.outcome === "error" ? (row.detail ?? row.reason) : row.output;
-  return rowLine(row, {
-    Input: row.input,
-    Expected: lines.length ? column(-2) : row.expected,
-    Actual: lines.length ? column(-1) : actual,
-  });
+  const column = (place) => lines.map((cells) => [...cells.slice(0, -2), cells.at(place)].join(": "));
+  if (lines.length) return [column(-2), column(-1)];
+  const fields = isMapping(expected) && isMapping(output) ? Object.entries(output) : [];
+  const asked = fields.filter(([name]) => Object.hasOwn(expected, name));
+  return [expected, asked.length ? Object.fromEntries(asked) : output];
 }
 
-function resultLines(rows, firstSize) {
-  return [lineHead(["Input", "Expected", "Actual"]), paged(rows, resultLine, firstSize, 50)];
+function resultLines(rows, firstSize, reason) {
+  const line = (row) => {
+    const [Expected, Actual] = expectedAndActual(row, reason);
+    return rowLine(row, { Input: row.input, Expected, Actual });
+  };
+  return [lineHead(["Input", "Expected", "Actual"]), paged(rows, line, firstSize, 50)];
 }
 
 function conversation({ conversation: messages, turn }) {

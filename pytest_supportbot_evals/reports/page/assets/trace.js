@@ -48,16 +48,32 @@ function modelTraffic(traffic, spans) {
   ];
 }
 
-function spanDetails({ error, retries, attributes, traffic = {} }, spans) {
+/** A tool's own span seldom has its result, but the next model call was sent it. */
+function toolResult(span, spans) {
+  const isTool = (each) => each.attributes?.["gen_ai.tool.name"];
+  const place = spans.indexOf(span);
+  const asked = spans.findLastIndex((each, i) => i < place && each.traffic?.reply?.tool_calls);
+  const next = spans.findIndex((each) => each.traffic?.follows === asked);
+  if (!isTool(span) || next < place) return null;
+  const tools = spans.slice(asked, next).filter(isTool);
+  const results = spans[next].traffic.messages.filter((sent) => sent.role === "tool");
+  const isSure = results.length === tools.length && results.length === spans[asked].traffic.reply.tool_calls.length;
+  return isSure ? results[tools.indexOf(span)].content : null;
+}
+
+function spanDetails(span, spans) {
+  const { error, retries, attributes, traffic = {} } = span;
   const value = (title, shown) => shown != null && titled(title, valueBox(shown));
+  const own = (name) => traffic[name] ?? attributes?.[`gen_ai.tool.call.${name}`];
+  const result = own("result");
   return h(
     "div.traffic",
     value("Error", error),
     value("Failed tries before this one", retries?.join("\n")),
     traffic.messages && modelTraffic(traffic, spans),
-    value("Arguments", traffic.arguments),
-    value("Result", traffic.result),
-    value("Attributes", attributes),
+    value("Arguments", own("arguments")),
+    result == null ? value("Result, as sent to the model", toolResult(span, spans)) : value("Result", result),
+    attributes && folded("Attributes", () => valueBox(attributes), own("arguments") == null),
   );
 }
 

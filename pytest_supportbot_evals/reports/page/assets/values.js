@@ -17,11 +17,13 @@ function brief(value) {
     .join(", ");
 }
 
+/** For a list of rows, where a long text or a number's tenth decimal is only in the way. */
+const glimpse = (value) => brief(value).slice(0, 400).replace(/(\d\.\d{4})\d{6,}/g, "$1…");
+
 /** A line for each field or item, which is shorter than indented JSON and easier to compare. */
 function outline(value) {
   if (!isNested(value) || !Object.keys(value).length) return asText(value);
-  const inline = (item) => (typeof item === "string" ? item : JSON.stringify(item));
-  const line = ([key, item]) => `${Array.isArray(value) ? "-" : `${key}:`} ${inline(item)}`;
+  const line = ([key, item]) => `${Array.isArray(value) ? "-" : `${key}:`} ${brief(item)}`;
   return Object.entries(value).map(line).join("\n");
 }
 
