@@ -7,7 +7,6 @@ redacted before it is cut or split, as no pattern would match a part of a privat
 from __future__ import annotations
 
 import json
-import pickle
 import re
 from collections import deque
 from contextlib import suppress
@@ -15,10 +14,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..core.files import digest
-from ..core.plain import as_text, plain
+from ..core.plain import as_text
 from ..providers.formats import prompt_of
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..core.redaction import Redactor
     from ..core.traffic import Message, Shared, Traffic
     from ..providers.prompt import Prompt
@@ -28,6 +29,7 @@ LONGEST_WHOLE = 400  # a longer prompt is stored by paragraphs, as it may be a f
 LONGEST_TEXT = 100_000
 PARAGRAPH = re.compile(r".{40,2000}?(?:\n\n|\Z)|.{1,2000}", re.DOTALL)
 OPEN_CONVERSATIONS = 8
+RECENT_VALUES = 100
 # A key has no digits, so that no pattern for a card or a phone number can match it.
 NO_DIGITS = str.maketrans("0123456789", "ghijklmnop")
 
@@ -38,12 +40,19 @@ class Earlier(NamedTuple):
     traffic: Traffic
 
 
+class Stored(NamedTuple):
+    given: Any
+    key: str
+    entries: Shared  # all that the key needs
+
+
 class TrafficReader:
     """Reads one row's calls in order. `shared` gathers what their keys stand for."""
 
     def __init__(self, redactor: Redactor) -> None:
         self.redactor = redactor
         self.shared: Shared = {}
+        self.recent = _recently_shared(redactor, len(redactor.secrets))
         self.conversations: deque[Earlier] = deque(maxlen=OPEN_CONVERSATIONS)
 
     def read(self, call: Call, span: int) -> Traffic:
@@ -65,9 +74,9 @@ class TrafficReader:
             if "tools" in earlier.traffic:
                 traffic["tools"] = earlier.traffic["tools"]
         elif prompt.tools:
-            traffic["tools"] = self.share(prompt.tool_list())
+            traffic["tools"] = self.share(prompt.tools, prompt.tool_list)
         if settings := prompt.settings():
-            traffic["settings"] = self.share(settings)
+            traffic["settings"] = self.share(settings, prompt.settings)
         if reply := call.reply:
             traffic["reply"] = {"role": "assistant", "content": reply.text}
             if reply.tool_calls:
@@ -79,7 +88,7 @@ class TrafficReader:
         """The last message is the row's own. Those before it are likely to be in other rows too."""
         messages = prompt.messages()
         own = [_split(self.redactor, last, self.shared) for last in messages[-1:]]
-        return {"messages": [*(self.share(each, is_message=True) for each in messages[:-1]), *own]}
+        return {"messages": [*map(self.share, messages[:-1]), *own]}
 
     def continued(self, prompt: Prompt, earlier: Earlier) -> Traffic:
         reply = earlier.traffic.get("reply")
@@ -105,27 +114,27 @@ class TrafficReader:
             return value
         return _cut(as_text(self.redactor.data(value)))
 
-    def share(self, value: Any, *, is_message: bool = False) -> str:
-        version = len(self.redactor.secrets)
-        key, entries = _entries(self.redactor, version, pickle.dumps(value), is_message)
-        self.shared.update(entries)
-        return key
+    def share(self, given: Any, read: Callable[[], Any] | None = None) -> str:
+        """The key of what `read` makes of `given`, or of `given` itself if it is a message."""
+        found = next((each for each in self.recent if each.given == given), None)
+        if found is None:
+            entries: Shared = {}
+            value = self.redactor.data(read() if read else _split(self.redactor, given, entries))
+            key = _key(json.dumps(value))
+            self.recent.append(found := Stored(given, key, entries | {key: value}))
+        self.shared.update(found.entries)
+        return found.key
+
+
+@lru_cache(maxsize=2)
+def _recently_shared(redactor: Redactor, version: int) -> deque[Stored]:
+    """To compare a prompt with the last few is far quicker than to redact and hash it."""
+    return deque(maxlen=RECENT_VALUES)
 
 
 def _extends(prompt: Prompt, earlier: Prompt) -> bool:
     turns = earlier.turns
     return bool(turns) and prompt.turns[: len(turns)] == turns and prompt.system == earlier.system
-
-
-@lru_cache(maxsize=128)
-def _entries(
-    redactor: Redactor, _version: int, pickled: bytes, is_message: bool
-) -> tuple[str, Shared]:
-    """A value's key, and all that the key needs. Pickling is the quickest way to a cache's key."""
-    value, entries = plain(pickle.loads(pickled)), dict[str, Any]()
-    value = redactor.data(_split(redactor, value, entries) if is_message else value)
-    key = _key(json.dumps(value))
-    return key, entries | {key: value}
 
 
 def _split(redactor: Redactor, message: Any, shared: Shared) -> Message:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.usage import FIELDS, Spend
 from ..core.wording import cost_text, count_text, counted, money, percent
@@ -46,8 +46,8 @@ def tolerated_misses(record: RunRecord) -> int:
     return sum(case["tolerated"] and case["outcome"] == "miss" for case in record["cases"])
 
 
-def paying_roles(usage: Usage) -> list[Role]:
-    return [role for role in FIELDS if Spend.of(usage, role).calls]
+def paying_roles(usage: Any) -> list[Role]:
+    return [role for role, (calls, _, _) in FIELDS.items() if usage[calls]]
 
 
 def costs(usage: Usage) -> dict[str, str]:

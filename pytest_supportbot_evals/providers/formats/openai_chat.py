@@ -6,9 +6,13 @@ from typing import Any
 
 from ...core.plain import as_text
 from ..fields import Json, count, listed, present, section
+from ..prompt import Message
 from ..reply import NoAnswer, Reply, Tokens, ToolCall
-from ..tool_calls import calls_among
+from ..tool_calls import call_of, calls_among
 from ..wire_format import UNNAMED, WireFormat
+
+USUAL_KEYS = {"role", "content", "tool_calls", "tool_call_id", "annotations"}
+USUAL_ROLES = ("system", "user", "assistant", "tool")
 
 
 class OpenAIChat(WireFormat):
@@ -20,6 +24,18 @@ class OpenAIChat(WireFormat):
     def model(self, in_path: str | None, body: Json) -> str | None:
         """A server with one model needs no name, and Azure has the name in the path."""
         return super().model(None, body) or in_path or (UNNAMED if body else None)
+
+    def messages(self, turn: Any) -> list[Message]:
+        """The usual turn is read directly, as a trace reads every one."""
+        if not (isinstance(turn, dict) and turn.keys() <= USUAL_KEYS):
+            return super().messages(turn)
+        role, text, calls = turn.get("role"), turn.get("content") or "", turn.get("tool_calls")
+        if role not in USUAL_ROLES or not isinstance(text, str):
+            return super().messages(turn)
+        message: Message = {"role": role, "content": text}
+        if calls:
+            message["tool_calls"] = [call.plain() for call in map(call_of, listed(calls)) if call]
+        return [message]
 
     def reply(self, body: Json) -> Reply:
         first = body["choices"][0]
