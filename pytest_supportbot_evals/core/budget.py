@@ -14,6 +14,7 @@ class Budget:
         self.limit, self.total = limit, total
         self.spent = 0.0
         self.unpriced_calls = 0
+        self.unseen: set[str] = set()  # addresses and programs whose traffic we could not read
         self.stopped: str | None = None  # why the run cannot go on
         self.halted = False  # by -x or Ctrl-C
         self.lock = threading.Lock()

@@ -15,6 +15,7 @@ import pytest
 from ..core.budget import Budget
 from ..core.errors import EvalError
 from ..core.files import write_atomically
+from ..recording.beyond_rows import guard_until_exit
 from ..recording.run_context import RunContext
 from ..reports.github import publish
 from ..reports.terminal import print_summary
@@ -22,7 +23,7 @@ from ..results.assemble import assemble
 from ..results.storage import save_record
 from .base_run import BaseRun
 from .baselines import stale_baselines
-from .entry import SETTINGS
+from .entry import IMPORTS, SETTINGS
 from .inbox import Inbox
 from .notes import run_notes
 from .options import is_narrowed, launcher, rerun_options
@@ -71,6 +72,9 @@ class Controller:
     def receive_plan(self, plan: str) -> None:
         if not self.inbox.plan["rows"]:
             self.inbox.plan = json.loads(plan)
+            if IMPORTS in self.config.stash:  # a conftest file may have imported the application
+                self.inbox.budgets["main"] = self.config.stash[IMPORTS].context.budget
+                guard_until_exit(self.settings)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
@@ -122,6 +126,7 @@ class Controller:
             "launcher": launcher(self.config),
             "rerun_options": redactor.data(rerun_options(self.config) + mode),
             "spent": inbox.spent,
+            "uncounted": redactor.data(inbox.uncounted),
             "notes": redactor.data(notes),
             "demo": settings.demo,
             "shared": redactor.data(inbox.shared),  # a key may have been learnt after its first use

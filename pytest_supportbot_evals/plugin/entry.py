@@ -5,9 +5,7 @@ pytest loads this in every run. All the rest is imported when the first golden t
 
 from __future__ import annotations
 
-import ast
 import os
-import re
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..core.settings import Settings
-from ..recording.stand_in_keys import StandInKeys
+from .detection import has_evals, uses_golden
 from .options import add_options, read_settings, snapshot_folder
 
 if TYPE_CHECKING:
@@ -23,9 +21,11 @@ if TYPE_CHECKING:
     from ..datasets.case import Case
     from ..scoring.customer import Customer
     from ..scoring.judge import Judge
+    from .import_cassette import Imports
     from .row_run import RowRun
 
 SETTINGS = pytest.StashKey[Settings]()
+IMPORTS: pytest.StashKey[Imports] = pytest.StashKey()
 ROW_RUN: pytest.StashKey[RowRun] = pytest.StashKey()
 PLAN_FROM_WORKER = pytest.StashKey[str]()
 SPENT_BY_WORKER = pytest.StashKey[dict[str, float]]()
@@ -44,6 +44,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", MARKER)
     config.stash[SETTINGS] = read_settings(config)
+    if IMPORTS in config.stash:
+        config.stash[IMPORTS].adopt(config.stash[SETTINGS])
     # syrupy deletes the files in __snapshots__ that none of its assertions used.
     ignored = getattr(config.option, "ignore_file_extensions", None) or []
     config.option.ignore_file_extensions = [*ignored, BASELINE_EXTENSION]
@@ -52,7 +54,30 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, Any]:
     settings = read_settings(early_config)
-    return (yield from importing(settings, needs_keys=settings.cassettes.is_dir()))
+    if not has_evals(early_config, settings.cassettes):
+        return (yield)
+    from ..core.errors import Blocked
+
+    imports = imports_for(early_config, settings)
+    imports.stand_in_for_keys()
+    try:
+        return (yield)
+    except Blocked as blocked:
+        raise pytest.UsageError(f"While conftest.py was imported: {blocked}") from None
+    finally:
+        imports.save()  # before xdist starts its workers, which import the same files
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection(session: pytest.Session) -> Generator[None, Any, Any]:
+    stash = session.config.stash
+    if IMPORTS in stash:
+        stash[IMPORTS].stand_in_for_keys()
+    try:
+        return (yield)
+    finally:
+        if IMPORTS in stash:
+            stash[IMPORTS].close()
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
@@ -65,14 +90,11 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
-    settings = collector.config.stash[SETTINGS]
     if isinstance(collector, pytest.Module) and uses_golden(collector.path):
         from .runner import runner_for
 
-        keys = importing(settings, needs_keys=True)
-        return (yield from runner_for(collector.config).around_import(keys))
-    needs_keys = isinstance(collector, pytest.Directory) and settings.cassettes.is_dir()
-    return (yield from importing(settings, needs_keys=needs_keys))
+        return (yield from runner_for(collector.config).around_import())
+    return (yield)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
@@ -89,27 +111,12 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
         runner_for(config).collection.baselines_found.update(found)
 
 
-def uses_golden(path: Path) -> bool:
-    """Told before the import, from the source, where a string or a comment does not count."""
-    try:
-        source = path.read_bytes()
-        if not re.search(rb"mark\.golden\b|@golden\(", source):
-            return False
-        nodes = ast.walk(ast.parse(source))
-    except (OSError, SyntaxError, ValueError):
-        return False
-    return any(getattr(node, "attr", getattr(node, "id", None)) == "golden" for node in nodes)
+def imports_for(config: pytest.Config, settings: Settings) -> Imports:
+    if IMPORTS not in config.stash:
+        from .import_cassette import Imports
 
-
-def importing(settings: Settings, *, needs_keys: bool) -> Generator[None, Any, Any]:
-    """An application may make its SDK client when an eval file or a conftest imports it."""
-    keys = StandInKeys(settings.keys)
-    if needs_keys and settings.mode == "replay":
-        keys.set()
-    try:
-        return (yield)
-    finally:
-        keys.unset()
+        config.stash[IMPORTS] = Imports(config, settings)
+    return config.stash[IMPORTS]
 
 
 @pytest.hookimpl(trylast=True)

@@ -13,6 +13,7 @@ import pytest
 
 from ..recording.adapters.patching import Patches
 from ..recording.run_context import RunContext
+from ..recording.scope import Scope
 from ..recording.stand_in_keys import StandInKeys
 from .held_output import Streams, current_streams, hold_logs, redact_live_logs, route_streams
 
@@ -48,6 +49,8 @@ class EvalState:
             return
         self.undo = undo = ExitStack()
         undo.callback(self.patches.undo)
+        Scope.ordinary_test_running = False
+        undo.callback(setattr, Scope, "ordinary_test_running", True)
         undo.enter_context(rare_collections())
         if not gc.get_freeze_count():
             gc.freeze()

@@ -74,6 +74,7 @@ class FixtureCassettes:
         cassette = self.cassette_for(fixturedef, request)
         recording = self.new_recording(fixturedef, request, cassette)
         scope = Scope(recording)
+        scope.shares_threads = True
         set_up = False
 
         def save(*, whole: bool) -> None:

@@ -11,7 +11,7 @@ import pytest
 from ..core.budget import Budget
 from ..core.errors import StoredFileError
 from ..core.files import write_atomically
-from ..core.wording import counted, money
+from ..core.wording import counted, listed, money
 from ..rows.case_record import lost_case
 from .entry import SETTINGS
 from .plan import Plan
@@ -48,6 +48,13 @@ class Inbox:
         return sum(budget.unpriced_calls for budget in self.budgets.values())
 
     @property
+    def uncounted(self) -> list[str]:
+        """What may have cost money that `spent` lacks."""
+        unseen = sorted({each for budget in self.budgets.values() for each in budget.unseen})
+        unpriced = f"{counted(self.unpriced_calls, 'call')} of unknown price"
+        return [unpriced, *unseen] if self.unpriced_calls else unseen
+
+    @property
     def reasons_to_stop(self) -> list[str]:
         return [budget.stopped for budget in self.budgets.values() if budget.stopped]
 
@@ -70,6 +77,7 @@ class Inbox:
     def from_worker(self, text: str) -> Any:
         message, budget = json.loads(text), Budget(None)
         worker, budget.spent, budget.unpriced_calls, budget.stopped = message["budget"]
+        budget.unseen = set(message["unseen"])
         self.budgets[worker] = budget
         for name, cassette in message["cassettes"].items():
             try:
@@ -83,7 +91,7 @@ class Inbox:
         line = (
             f"evals: {len(self.results)}/{len(self.plan['rows'])} rows, {money(self.spent)} spent"
         )
-        if self.unpriced_calls:
-            line += f", and {counted(self.unpriced_calls, 'call')} of unknown price"
+        if self.uncounted:
+            line += f", not counting {listed(self.uncounted, 3)}"
         if self.terminal:
             self.terminal.write_line(f"\n{line}")

@@ -12,6 +12,7 @@ import pytest
 from ..client.llm import LLM
 from ..core.errors import FatalModelError, StoredFileError
 from ..recording.run_context import RunContext
+from ..recording.scope import AFTER_THE_TEST
 from ..recording.session import RecordingSession
 from ..rows.case_record import case_record
 from ..rows.errors import error_finding
@@ -150,7 +151,7 @@ class RowRun:
         """No more calls will come, so the cassette is saved."""
         if self.closed:
             return
-        self.closed = True
+        self.closed, self.scope.refusal = True, AFTER_THE_TEST
         self.observe_calls()
         result = self.result()
         whole = self.body_ended and result.outcome in ("pass", "miss")

@@ -10,21 +10,19 @@ from typing import Any
 
 import pytest
 
-from ..core.budget import Budget
 from ..core.errors import EvalError
 from ..core.files import without_local_paths
-from ..recording.adapters import installed_hooks
-from ..recording.run_context import RunContext
+from ..recording.beyond_rows import guard_until_exit
 from ..recording.stand_in_keys import STAND_IN
 from ..results.cases import suite_key
 from ..rows.observed import Finding
 from ..rows.verdict import Rules
 from .collection import Collection
-from .entry import ROW_RUN, SETTINGS
+from .entry import ROW_RUN, SETTINGS, imports_for
 from .eval_state import EvalState, rare_collections
 from .fixture_cassettes import FixtureCassettes
 from .held_output import current_streams
-from .import_cassette import IMPORTS_CASSETTE, import_scope
+from .import_cassette import IMPORTS_CASSETTE
 from .item_reports import observe_phase, pytest_should_see
 from .options import baseline_update, refuse_moved_root
 from .row_run import RowRun
@@ -50,20 +48,17 @@ class Runner:
         refuse_moved_root(config)
         self.config, self.settings = config, config.stash[SETTINGS]
         self.worker: dict[str, Any] | None = getattr(config, "workerinput", None)
-        channel = (self.worker or {}).get("eval_budget_channel")
-        self.budget = Budget(
-            self.settings.budget, TotalFromController(channel) if channel else float
-        )
-        self.context = RunContext(self.settings, self.budget)
+        self.imports = imports_for(config, self.settings)
+        self.context, self.budget = self.imports.context, self.imports.context.budget
+        if channel := (self.worker or {}).get("eval_budget_channel"):
+            self.budget.total = TotalFromController(channel)
         self.collection = Collection(config, self.context)
         self.scrubber = Scrubber(self.context.redactor)
         self.state = EvalState(config, self.context)
         self.updating = baseline_update(config)
         self.scheduler = Scheduler(self.budget)
-        self.imports = import_scope(self.context, config)
         self.context.redactor.learn(STAND_IN)
         self.cleanup = ExitStack()
-        self.cleanup.enter_context(installed_hooks())
         self.cleanup.callback(self.scheduler.close)
         for part in (self.scrubber, self.collection):
             config.pluginmanager.register(part)
@@ -73,10 +68,9 @@ class Runner:
 
             controller_for(config).share(self.collection.plan, self.context)
 
-    def around_import(self, collect: Generator[None, Any, Any]) -> Generator[None, Any, Any]:
-        with self.imports, rare_collections():
-            report = yield from collect
-        self.imports.session.settle()
+    def around_import(self) -> Generator[None, Any, Any]:
+        with self.imports.of_eval_file(), rare_collections():
+            report = yield
         self.context.redactor.learn_environment()  # again, as it may have loaded a .env file
         self.scrubber.scrub(report)
         return report
@@ -85,11 +79,11 @@ class Runner:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.collection.finish(session.items)
         self.fixture_cassettes = FixtureCassettes(self.context, list(self.collection.selected))
-        try:
-            if text := self.imports.session.save(whole=True):
-                self.fixture_cassettes.saved[IMPORTS_CASSETTE] = text
-        except EvalError as problem:
-            self.budget.stop(str(problem))
+        if self.collection.selected:
+            guard_until_exit(self.settings)
+        self.imports.close()
+        if self.imports.saved:
+            self.fixture_cassettes.saved[IMPORTS_CASSETTE] = self.imports.saved
         if self.collection.selected:
             self.config.pluginmanager.register(self.fixture_cassettes)
             notes = self.scheduler.plan(session, self.collection.selected, self.new_run)
@@ -204,6 +198,7 @@ class Runner:
         self.fixture_cassettes.saved.clear()
         stopped = self.context.redactor.data(budget.stopped)
         message["budget"] = [self.worker["workerid"], budget.spent, budget.unpriced_calls, stopped]
+        message["unseen"] = sorted(budget.unseen)
         elsewhere = self.worker["eval_elsewhere"]
         message["cassettes"] = {name: text for name, text in saved.items() if text and elsewhere}
         return json.dumps(message)  # one ASCII string, as other values can crash a worker
@@ -215,7 +210,7 @@ class Runner:
             return (yield)
         finally:
             if not self.scheduler.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
-                self.cleanup.pop_all()  # the hooks stay, to block what those rows try next
+                self.cleanup.pop_all()  # those rows still need the event loop
 
             self.state.leave()
             # pytest collects garbage several times as it ends. Once is enough for what rows left.

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from ..core.errors import EvalError
+from .adapters import own_servers
 
 
+@lru_cache(maxsize=256)
 def is_loopback(host: str) -> bool:
     try:
         address = ip_address(host)
@@ -19,10 +23,16 @@ def is_loopback(host: str) -> bool:
 
 
 class Passthrough:
-    """`eval_passthrough`: each entry is HOST, HOST:PORT, a URL or the path of a Unix socket."""
+    """What stays live: the application's own servers, and the entries of `eval_passthrough`.
+
+    An entry is HOST, HOST:PORT, a URL or the path of a Unix socket.
+    """
 
     def __init__(self, entries: Iterable[str]) -> None:
+        # A server that was running before `use_cassette` is a service, not the application.
+        self.servers_since = time.monotonic()
         self.services: list[tuple[str, int | None]] = []
+        self.models: set[str] = set()  # addresses of models, never to be offered for the list
         for entry in (word for line in entries for word in line.replace(",", " ").split()):
             if entry.startswith("/"):
                 self.services.append((entry, None))
@@ -36,16 +46,23 @@ class Passthrough:
                 ) from None
 
     def allows(self, host: str, port: int | None) -> bool:
-        return any(
+        return bool(self.services) and any(
             fnmatchcase(canonical(host), pattern) and allowed_port in (None, port)
             for pattern, allowed_port in self.services
         )
 
-    def add_resolved(self, address: str, port: int | None) -> None:
-        """A listed name has been looked up, so a connection to its address is next."""
-        if not self.allows(address, port):
-            self.services.append((canonical(address), port))
+    def is_own_server(self, host: str, port: int | None) -> bool:
+        return any(
+            (is_loopback(host) or host == each.host) and each.since >= self.servers_since
+            for each in own_servers.listening_at(host if port is None else port)
+        )
 
 
 def canonical(host: str) -> str:
     return "localhost" if is_loopback(host) else host
+
+
+def written(host: str, port: int | None) -> str:
+    """As in `eval_passthrough`."""
+    host = f"[{host}]" if ":" in host and not host.startswith("/") else host
+    return f"{host}:{port}" if port else host

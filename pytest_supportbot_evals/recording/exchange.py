@@ -1,92 +1,58 @@
-"""One HTTP request and its response, whichever library carries them."""
+"""One HTTP request that is recorded or replayed, whichever library carries it."""
 
 from __future__ import annotations
 
+import gzip
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from urllib.parse import unquote, urlsplit
+import zlib
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from ..core.errors import EvalError, ModelError
 from ..core.limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
-from ..providers.formats import recognise
 from ..providers.reply import NoAnswer, Reply
 from ..providers.streams import ended
-from ..providers.wire_format import WireFormat, billed
+from ..providers.wire_format import billed
 from . import credentials
-from .addresses import is_loopback
-from .bodies import Json, parameters, request_body, response_body, response_bytes
-from .scope import current, let_through, nearest_scope, open_scopes, unhooked
-from .session import RecordingSession
+from .bodies import Json, parameters, response_body, response_bytes
+from .scope import let_through
 
-Headers = Iterable[tuple[str, str]]
+if TYPE_CHECKING:
+    from .adapters.seam import Answer
+    from .outgoing import Outgoing
+    from .session import RecordingSession
 
 KEPT_HEADERS = {"content-type", "location", "link", "etag", "content-disposition"}
 # From a tool's own service these are outages. Any other status, such as 404, is its answer.
 NO_ANSWER = {401, 407, 408, 429}
-
-
-def session_for(url: str, headers: Headers) -> RecordingSession | None:
-    """The session that a request belongs on, or None for one that is no concern of ours."""
-    if unhooked.get() or not (nearest := nearest_scope()):
-        return None
-    session, parts = nearest.session, urlsplit(url)
-    session.run.redactor.learn_all([*credentials.in_url(url), *credentials.in_headers(headers)])
-    if session.at_import and not recognise(parts.path, {"model": ""}):
-        return None
-    port = parts.port or (443 if parts.scheme == "https" else 80)
-    if session.run.passthrough.allows(parts.hostname or "", port):
-        return None
-    if nearest in open_scopes and current() is None:
-        message = (
-            f"A request to {parts.hostname} came from a thread that serves several rows, so it "
-            "has no cassette. Run with --eval-concurrency=1."
-        )
-        raise session.blocked_by(EvalError(message, reason="call from a shared thread"))
-    return session
-
-
-@contextmanager
-def sending(exchange: Exchange | None) -> Iterator[bool]:
-    """Around the library's own sending. Gives whether the request is to go out."""
-    with exchange.watching() if exchange else nullcontext(), let_through():
-        yield not exchange or exchange.call.live
+GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
 class Exchange:
     """If `call.live`, an adapter reports the response as it comes; if not, it builds `stored`."""
 
-    def __init__(
-        self, session: RecordingSession, method: str, url: str, content_type: str, content: bytes
-    ) -> None:
-        self.session, parts = session, urlsplit(url)
+    def __init__(self, session: RecordingSession, sent: Outgoing) -> None:
+        self.session, self.sent = session, sent
+        self.address, self.api = sent.target.address, sent.api
         self.learn = session.run.redactor.learn_all
-        self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        request: Json = {"method": method}
-        if not is_loopback(parts.hostname or ""):
-            request["host"] = parts.netloc.rpartition("@")[2]
-        request["path"] = unquote(parts.path, errors="backslashreplace")
-        if parts.query:
-            request["query"] = parameters(parts.query)
-        request |= request_body(content, content_type)
-        self.api: WireFormat | None
-        self.api, model = recognise(request["path"], request.get("json")) or (None, None)
-        sent = request.get("json", request.get("form", request.get("text")))
-        self.learn(credentials.in_body(sent, of_model=bool(model)))
-        self.received = bytearray()
-        self.call = session.begin("http", request, model=model)
+        self.status, self.received = 0, bytearray()
+        self.call = session.begin("http", sent.stored, model=sent.model)
 
-    def stored(self) -> tuple[int, dict[str, str], Iterator[bytes]]:
+    def stored(self) -> Answer:
         def read(response: Json) -> Reply | None:
             self.status, self.headers = int(response["status"]), dict(response["headers"])
             self.received += response_bytes(response)
             return self.read_model_reply(response) if self.api and self.status < 300 else None
 
         self.call.replay(read)
-        return self.status, self.headers, self.stored_chunks()
+        content = bytes(self.received)
+        if self.sent.request.raw and self.call.response.get("gzip"):
+            content, self.headers["content-encoding"] = gzip.compress(content), "gzip"
+        return self.status, self.headers, self.stored_chunks(content)
 
-    def stored_chunks(self) -> Iterator[bytes]:
-        yield bytes(self.received)
+    def stored_chunks(self, content: bytes) -> Iterator[bytes]:
+        yield content
         if self.call.response.get("closed_early"):
             message = (
                 f"The response from {self.address} was closed early when it was recorded, and is "
@@ -95,21 +61,40 @@ class Exchange:
             raise self.session.blocked_by(EvalError(message, reason="not recorded"))
 
     @contextmanager
-    def watching(self) -> Iterator[None]:
+    def noting_failure(self) -> Iterator[None]:
         try:
             yield
-        except Exception as problem:
-            self.fail("connection failed", f"{type(problem).__name__}: {problem}")
+        except GeneratorExit:  # the application has read enough
+            raise
+        except BaseException as problem:
+            name = type(problem).__name__
+            if self.api and (self.status or "Timeout" in name or "Cancel" in name):
+                self.session.run.budget.unseen.add("a model call that broke off")
+            if isinstance(problem, Exception):
+                self.fail("connection failed", f"{name}: {problem}")
             raise
 
-    def began(self, status: int, headers: Headers) -> None:
+    @contextmanager
+    def sending(self) -> Iterator[None]:
+        with self.noting_failure(), let_through():
+            yield
+
+    def began(self, status: int, headers: Iterable[tuple[str, str]]) -> None:
         headers = list(headers)
         self.learn(credentials.in_headers(headers))
-        self.status = status
+        given = {name.lower(): value for name, value in headers}
+        self.status, self.length = status, given.get("content-length")
+        self.encoding = given.get("content-encoding", "").lower() if self.sent.request.raw else ""
         kept = {*KEPT_HEADERS, *map(str.lower, self.session.settings.headers)}
-        self.headers = {name.lower(): value for name, value in headers if name.lower() in kept}
+        if self.sent.request.method == "HEAD":
+            kept.add("content-length")
+            self.length = "0"
+        self.headers = {name: value for name, value in given.items() if name in kept}
         self.learn(credentials.in_url(self.headers.get("location", "")))
         self.call.on_abandon = self.closed
+
+    def has_whole_body(self) -> bool:
+        return self.length == str(len(self.received))
 
     def add(self, chunk: bytes) -> bytes:
         self.received += chunk
@@ -120,17 +105,33 @@ class Exchange:
         return chunk
 
     def tee(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        with self.watching():
+        with self.noting_failure():
             yield from map(self.add, chunks)
         self.closed(early=False)
+
+    async def atee(self, chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+        with self.noting_failure():
+            async for chunk in chunks:
+                yield self.add(chunk)
+        self.closed(early=False)
+
+    def decoded_body(self) -> bytes:
+        content, self.received = bytes(self.received), bytearray()
+        if self.encoding not in ("gzip", "deflate"):
+            return content
+        with self.noting_failure():
+            content = zlib.decompressobj(GZIP_OR_ZLIB).decompress(content, MAX_REPLY_BYTES + 1)
+        return self.add(content)
 
     def closed(self, *, early: bool = True) -> None:
         if self.call.finished:
             return
-        content, self.received = bytes(self.received), bytearray()
+        content = self.decoded_body()
         kind = self.headers.get("content-type", "")
         body = response_body(content, kind, from_model=bool(self.api))
         response: Json = {"status": self.status, "headers": self.headers, **body}
+        if self.encoding == "gzip" and "accept-encoding" not in self.sent.request.headers:
+            response["gzip"] = True  # a stored file, which the application unpacks itself
         if early and not ended(response.get("lines", ())):
             response["closed_early"] = True
         if "x-www-form-urlencoded" in kind:

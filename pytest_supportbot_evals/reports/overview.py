@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..core.usage import FIELDS, Spend
-from ..core.wording import cost_text, count_text, counted, money, percent
+from ..core.wording import cost_text, count_text, counted, listed, money, percent
 
 if TYPE_CHECKING:
     from ..core.record import Role, RunRecord, Usage
@@ -56,13 +56,20 @@ def costs(usage: Usage) -> dict[str, str]:
 
 
 def spending(record: RunRecord) -> str:
-    if record["mode"] == "replay":
+    spent, totals, replayed = record["spent"], record["totals"], record["mode"] == "replay"
+    opening = "Costs are as recorded. " * replayed
+    if uncounted := record.get("uncounted"):
+        named = listed(uncounted, 8)
+        if not spent:
+            return f"{opening}What this run spent is unknown, because of {named}."
+        return f"{opening}This run spent {money(spent)}, not counting {named}."
+    if replayed and not spent:
         return "Costs are as recorded: this run spent nothing."
-    if not any(Spend.of(record["totals"], role).unpriced for role in FIELDS):
-        return f"This run spent {money(record['spent'])}."
-    if not record["spent"]:
+    if replayed or not any(Spend.of(totals, role).unpriced for role in FIELDS):
+        return f"{opening}This run spent {money(spent)}."
+    if not spent:
         return "What this run spent is unknown."
-    return f"The priced calls of this run spent {money(record['spent'])}."
+    return f"The priced calls of this run spent {money(spent)}."
 
 
 def provenance(record: RunRecord) -> dict[str, str]:

@@ -40,6 +40,7 @@ def merge(named: Sequence[NamedRecord]) -> RunRecord:
         "shared": {key: value for record in records for key, value in record["shared"].items()},
         "rerun_options": first["rerun_options"],
         "spent": sum(record["spent"] for record in records),
+        "uncounted": sorted({each for one in records for each in one.get("uncounted", ())}),
         "notes": list(dict.fromkeys(note for record in records for note in record["notes"])),
     }
     problems: list[Problem] = [

@@ -1,79 +1,123 @@
-"""In replay, a client that we cannot record does not get to connect."""
+"""A client that we cannot record does not get to connect, except in a live run."""
 
 from __future__ import annotations
 
 import os
 import socket
+import sys
 from collections.abc import Callable
+from functools import cache
 from ipaddress import ip_address
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.errors import EvalError
-from ..addresses import is_loopback
-from ..scope import let_through, nearest_scope, unhooked
+from ..addresses import is_loopback, written
+from ..scope import Scope, inherited, open_scopes, runs_live, unhooked, watching
+from . import own_servers
+from .libraries.socket import names_of
 from .patching import Patches
 
-if TYPE_CHECKING:
-    from ..session import RecordingSession
+# The descriptors of connections that were let out. Any other was opened before the row.
+permitted: set[int] = set()
 
 
 def install(patches: Patches) -> None:
-    patches.wrap(socket.socket, "connect", connect)
-    patches.wrap(socket.socket, "connect_ex", connect)
-    patches.wrap(socket, "getaddrinfo", look_up)
-    patches.wrap(socket, "socketpair", pair)
+    add_audit_hook()
+    patches.wrap(socket.socket, "send", send)
+    patches.wrap(socket.socket, "sendall", send)
 
 
-def guarded_session() -> RecordingSession | None:
-    scope = nearest_scope()
-    if not scope or unhooked.get() or scope.session.at_import:
-        return None
-    return scope.session if scope.session.mode == "replay" else None
+@cache
+def add_audit_hook() -> None:
+    """Unlike a patch, it cannot be undone by a plugin that patches sockets too."""
+    handlers: dict[str, Callable[..., None]] = {
+        "socket.connect": connect,
+        "socket.sendto": send_to,
+        "socket.sendmsg": send_to,
+        "socket.getaddrinfo": look_up,
+        "socket.gethostbyname": look_up,
+    }
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in handlers:
+            handlers[event](*arguments)
+
+    sys.addaudithook(audit)
 
 
-def connect(original: Callable[..., Any], connection: socket.socket, address: Any) -> Any:
-    if session := guarded_session():
-        host, port = address[:2] if isinstance(address, tuple) else (os.fsdecode(address), None)
-        if not session.run.passthrough.allows(str(host), port):
-            connection.close()
-            raise refusal(session, host, port)
-    return original(connection, address)
+def guarding() -> Scope | None:
+    scope = watching()
+    return None if scope is None or scope.models_only else scope
 
 
-def look_up(original: Callable[..., Any], host: Any, port: Any, *args: Any, **kwargs: Any) -> Any:
-    session = guarded_session()
-    name = os.fsdecode(host or "")
-    if not session or not is_remote_name(name):
-        return original(host, port, *args, **kwargs)
-    number = int(port) if str(port).isdigit() else None
-    if not session.run.passthrough.allows(name.lower(), number):
-        raise refusal(session, name, number)
-    found = original(host, port, *args, **kwargs)
-    for *_, address in found:
-        session.run.passthrough.add_resolved(address[0], number)
-    return found
+def check(host: str, port: int | None, *, only_a_name: bool = False) -> None:
+    """Refuse the address, or note that what is sent there goes unseen."""
+    if not (scope := guarding()):
+        return
+    session, passthrough = scope.session, scope.session.run.passthrough
+    if passthrough.is_own_server(host, port) or f"{os.sep}pymp-" in host:  # multiprocessing's
+        return
+    names = [*([] if is_loopback(host) else sorted(names_of.get(host, ()))), host]
+    listed = [name for name in names if passthrough.allows(name, port)]
+    if only_a_name and any(passthrough.allows(host, each) for _, each in passthrough.services):
+        return
+    if not (listed or runs_live(scope)):
+        from ..advice import for_connection
+
+        problem = EvalError(for_connection(session, names[0], port), reason="unrecordable client")
+        raise session.blocked_by(problem)
+    if not only_a_name:
+        session.run.budget.unseen.add(written((listed or names)[0], port))
 
 
-def pair(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """On Windows every event loop makes its wake-up pair by connecting to itself."""
-    with let_through():
-        return original(*args, **kwargs)
+def check_address(address: Any) -> None:
+    if isinstance(address, str | bytes | os.PathLike):
+        check(os.fsdecode(address), None)
+    elif isinstance(address[0], str | bytes):  # others, such as netlink's, stay in the kernel
+        check(os.fsdecode(address[0]).lower(), address[1])
+
+
+def connect(connection: socket.socket, address: Any) -> None:
+    permitted.discard(connection.fileno())
+    try:
+        check_address(address)
+    except BaseException:
+        connection.close()
+        raise
+    if unhooked.get() or guarding():
+        permitted.add(connection.fileno())
+
+
+def send_to(connection: socket.socket, address: Any) -> None:
+    if address is not None:
+        check_address(address)
+
+
+def send(original: Callable[..., Any], connection: socket.socket, /, *args: Any) -> Any:
+    before_sending(connection)
+    return original(connection, *args)
+
+
+def before_sending(connection: socket.socket) -> None:
+    if inherited.get() in open_scopes and connection.fileno() not in permitted and guarding():
+        try:
+            here, there = connection.getsockname(), connection.getpeername()
+        except OSError:
+            return
+        # A pair of sockets has no names, and a server's end of a connection has the server's.
+        if there and not own_servers.listening_at(own_servers.host_and_place(here)[1]):
+            check_address(there)
+
+
+def look_up(host: Any, port: Any = None, *_: Any) -> None:
+    name = os.fsdecode(host or "").lower()
+    if name and guarding() and is_remote_name(name):
+        check(name, int(port) if str(port).isdigit() else None, only_a_name=True)
 
 
 def is_remote_name(name: str) -> bool:
     try:
         ip_address(name)
     except ValueError:
-        return bool(name) and not is_loopback(name) and name != socket.gethostname()
+        return not is_loopback(name) and name != socket.gethostname().lower()
     return False
-
-
-def refusal(session: RecordingSession, host: str, port: int | None) -> BaseException:
-    address = f"[{host}]" if ":" in host else host
-    address += f":{port}" if port else ""
-    message = (
-        f"The test tried to connect to {address} in replay, through a client that is not "
-        "recorded (httpx, httpx2 and requests are). Wrap the call in recorded(...), or keep the "
-        f"service live by adding {address} to eval_passthrough."
-    )
-    return session.blocked_by(EvalError(message, reason="connection in replay"))

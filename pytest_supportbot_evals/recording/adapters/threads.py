@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from weakref import WeakSet
 
@@ -16,31 +15,37 @@ started_by_rows: WeakSet[threading.Thread] = WeakSet()
 
 def install(patches: Patches) -> None:
     patches.wrap(threading.Thread, "start", start)
-    patches.wrap(ThreadPoolExecutor, "submit", submit)
 
 
 def any_left_running() -> bool:
     return any(thread.is_alive() for thread in started_by_rows)
 
 
-def carried(function: Callable[..., Any]) -> Callable[..., Any]:
-    scope, enclosing = inherited.get(), enclosing_call.get()
+class Carried:
+    """A function that runs in the scope that it was handed over in."""
 
-    def run(*args: Any, **kwargs: Any) -> Any:
-        inherited.set(scope)
-        enclosing_call.set(enclosing)
-        return function(*args, **kwargs)
+    def __init__(self, function: Callable[..., Any], *also: Any) -> None:
+        self.function = function
+        variables: list[Any] = [inherited, enclosing_call, *also]
+        self.values = [(each, each.get()) for each in variables]
 
-    return run
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        tokens = [variable.set(value) for variable, value in self.values]
+        try:
+            return self.function(*args, **kwargs)
+        finally:
+            for token in tokens:
+                token.var.reset(token)
+
+    def __eq__(self, other: object) -> bool:
+        """So that `atexit.unregister` finds it."""
+        return self.function == other
 
 
 def start(original: Callable[..., None], thread: Any) -> None:
-    if inherited.get():
-        thread.run = carried(thread.run)
-        if not thread.daemon:
+    if scope := inherited.get():
+        thread.run = Carried(thread.run)
+        if not (thread.daemon or scope.models_only):
             started_by_rows.add(thread)
     original(thread)
-
-
-def submit(original: Callable[..., Any], pool: Any, task: Any, /, *args: Any, **kwargs: Any) -> Any:
-    return original(pool, carried(task), *args, **kwargs)

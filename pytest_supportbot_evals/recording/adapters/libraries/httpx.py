@@ -1,12 +1,16 @@
-"""The adapter for httpx and httpx2, on which the openai, anthropic and google-genai SDKs send."""
+"""httpx and httpx2, on which the openai, anthropic and google-genai SDKs send."""
 
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ...exchange import Exchange, sending, session_for
+from ...scope import watching
 from ..patching import Patches
+from ..seam import Answer, Request, Route, route_of
+
+if TYPE_CHECKING:
+    from ...exchange import Exchange
 
 
 def install(httpx: Any, patches: Patches) -> None:
@@ -32,11 +36,8 @@ def install(httpx: Any, patches: Patches) -> None:
             self.exchange, self.inner = exchange, inner
             self.async_chunks = inner.aiter_bytes()
 
-        async def __aiter__(self) -> AsyncIterator[bytes]:
-            with self.exchange.watching():
-                async for chunk in self.async_chunks:
-                    yield self.exchange.add(chunk)
-            self.exchange.closed(early=False)
+        def __aiter__(self) -> AsyncIterator[bytes]:
+            return self.exchange.atee(self.async_chunks)
 
         def close(self) -> None:
             self.exchange.closed()
@@ -46,10 +47,21 @@ def install(httpx: Any, patches: Patches) -> None:
             self.exchange.closed()
             await self.inner.aclose()
 
-    def respond(exchange: Exchange, inner: Any) -> Any:
-        if inner is None:
-            status, headers, chunks = exchange.stored()
-            return httpx.Response(status, headers=headers, stream=Body(chunks))
+    def route_for(request: Any, body: bytes) -> Route:
+        def timeout() -> Any:
+            return httpx.ReadTimeout("timed out", request=request)
+
+        headers = dict(request.headers.multi_items())
+        route = route_of(Request(request.method, str(request.url), headers, body, timeout))
+        if route.headers:
+            request.headers.update(route.headers)
+        return route
+
+    def answered(answer: Answer) -> Any:
+        status, headers, chunks = answer
+        return httpx.Response(status, headers=headers, stream=Body(chunks))
+
+    def teed(exchange: Exchange, inner: Any) -> Any:
         exchange.began(inner.status_code, inner.headers.multi_items())
         passed_on = inner.headers.copy()
         if passed_on.pop("content-encoding", None):  # the body is handed on decoded
@@ -60,22 +72,20 @@ def install(httpx: Any, patches: Patches) -> None:
         )
 
     def handle(original: Callable[..., Any], transport: Any, request: Any) -> Any:
-        session = session_for(url := str(request.url), request.headers.multi_items())
-        exchange = start(session, url, request, request.read()) if session else None
-        with sending(exchange) as live:
-            inner = original(transport, request) if live else None
-        return respond(exchange, inner) if exchange else inner
+        route = route_for(request, request.read()) if watching() else Route()
+        if route.answer:
+            return answered(route.answer)
+        with route.sending():
+            inner = original(transport, request)
+        return teed(route.exchange, inner) if route.exchange else inner
 
     async def handle_async(original: Callable[..., Any], transport: Any, request: Any) -> Any:
-        session = session_for(url := str(request.url), request.headers.multi_items())
-        exchange = start(session, url, request, await request.aread()) if session else None
-        with sending(exchange) as live:
-            inner = await original(transport, request) if live else None
-        return respond(exchange, inner) if exchange else inner
+        route = route_for(request, await request.aread()) if watching() else Route()
+        if route.answer:
+            return answered(route.answer)
+        with route.sending():
+            inner = await original(transport, request)
+        return teed(route.exchange, inner) if route.exchange else inner
 
     patches.wrap(httpx.HTTPTransport, "handle_request", handle)
     patches.wrap(httpx.AsyncHTTPTransport, "handle_async_request", handle_async)
-
-
-def start(session: Any, url: str, request: Any, body: bytes) -> Exchange:
-    return Exchange(session, request.method, url, request.headers.get("content-type", ""), body)

@@ -35,13 +35,13 @@ def start_without_provider(
     original: Callable[..., Any], tracer: Any, /, *args: Any, **kwargs: Any
 ) -> Any:
     # With OTEL_SDK_DISABLED our own tracer does nothing either.
-    if current() and tracer is not own_tracer():
+    if (scope := current()) and not scope.models_only and tracer is not own_tracer():
         return own_tracer().start_span(*args, **kwargs)
     return original(tracer, *args, **kwargs)
 
 
 def start(original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     span = original(*args, **kwargs)
-    if (scope := current()) and span.is_recording():
+    if (scope := current()) and not scope.models_only and span.is_recording():
         scope.session.timeline.app_spans[span.get_span_context().span_id] = span
     return span

@@ -1,0 +1,108 @@
+"""Traffic that belongs to no row: whichever row comes first, or is running, happens to send it."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.files import digest
+from . import credentials
+from .adapters.seam import Route
+from .exchange import Exchange
+from .session import RecordingSession
+from .stand_in_keys import STAND_IN
+
+if TYPE_CHECKING:
+    from .outgoing import Outgoing
+    from .scope import Scope
+
+# The OpenAI Agents SDK, LangSmith, Langfuse and Sentry.
+TRACE_UPLOAD = re.compile(
+    r"(/traces/ingest|/runs/multipart|/api/public/(ingestion|otel/v1/traces)|/api/\d+/envelope/)$"
+)
+OTLP_UPLOAD = re.compile(r"/v1/(traces|metrics|logs)$")
+OTLP_FIELDS = {"resourceSpans", "resourceMetrics", "resourceLogs"}
+LANGSMITH_UPLOAD = re.compile(r"(/info|/runs(/batch|/[\da-f-]{36})?)$")
+TELEMETRY_HOST = re.compile(r"(^|\.)(i\.posthog\.com|telemetry\.crewai\.com)$")
+INSTANCE_METADATA = re.compile(
+    r"/latest/(api/token|meta-data/.*)|/computeMetadata/v1.*|/metadata/identity/oauth2/token"
+)
+# Grants by which a program signs in. A user's `password` or `authorization_code` is a row's own.
+GRANT = re.compile(r"client_credentials|refresh_token|urn:.*:(jwt-bearer|token-exchange)")
+FOR_A_MODEL = re.compile(r"jwt-bearer|googleapis\.com|cognitiveservices")
+# It is short-lived, so that a client which ordinary tests share fetches a real one for them.
+MADE_UP_TOKEN = {"access_token": STAND_IN, "token_type": "Bearer", "expires_in": 60}
+
+
+def route(scope: Scope, sent: Outgoing) -> Route | None:
+    """None for a request that is not housekeeping."""
+    replaying = scope.session.mode == "replay"
+    if is_trace_upload(sent):
+        protobuf = "protobuf" in sent.request.headers.get("content-type", "")
+        return answered(200, None if protobuf else {}) if replaying else Route()
+    if INSTANCE_METADATA.fullmatch(sent.target.path) or "metadata-flavor" in sent.request.headers:
+        return answered(404, None) if replaying and not scope.models_only else Route()
+    if is_token_fetch(sent.stored):
+        return token_route(scope, sent)
+    return None
+
+
+def answered(status: int, body: Any) -> Route:
+    content = b"" if body is None else json.dumps(body).encode()
+    return Route(answer=(status, {"content-type": "application/json"}, iter([content])))
+
+
+def is_trace_upload(sent: Outgoing) -> bool:
+    path, headers, method = sent.target.path, sent.request.headers, sent.request.method
+    if OTLP_UPLOAD.search(path):
+        as_json = isinstance(sent.content, dict) and sent.content.keys() & OTLP_FIELDS
+        return bool(as_json) or "protobuf" in headers.get("content-type", "")
+    if headers.get("user-agent", "").startswith("langsmith") and LANGSMITH_UPLOAD.search(path):
+        return method != "GET" or path.endswith("/info")
+    return method == "POST" and bool(
+        TRACE_UPLOAD.search(path) or TELEMETRY_HOST.search(sent.target.host)
+    )
+
+
+def is_token_fetch(request: dict[str, Any]) -> bool:
+    """`request` is as a cassette holds it."""
+    fields = request.get("form") or request.get("json")
+    return isinstance(fields, dict) and bool(GRANT.fullmatch(str(fields.get("grant_type"))))
+
+
+def token_route(scope: Scope, sent: Outgoing) -> Route:
+    """A live call needs a real token, so only a replay is given the recorded reply."""
+    session, fields = scope.session, sent.content
+    signed = [fields.get("assertion"), fields.get("client_assertion")]
+    session.run.redactor.learn_all([*credentials.in_body(fields), *map(str, filter(None, signed))])
+    asked = {name: fields[name] for name in ("grant_type", "scope", "audience") if name in fields}
+    request = {"method": sent.request.method, **sent.target.stored, "form": asked}
+    if session.mode == "live" or (scope.models_only and not FOR_A_MODEL.search(str(request))):
+        return Route()
+    if scope.models_only or scope.refusal:
+        return answered(200, MADE_UP_TOKEN) if session.mode == "replay" else Route()
+    path = token_file(session, digest(json.dumps(request)))
+    if session.mode == "replay" and not path.exists():
+        return answered(200, MADE_UP_TOKEN)
+    if session.mode == "record" and path.exists():
+        return Route()
+    sent.stored = request
+    own = RecordingSession(session.run, str(path), {"scope": "token"}, session.command)
+    exchange = TokenExchange(own, sent)
+    return Route(exchange=exchange) if exchange.call.live else Route(answer=exchange.stored())
+
+
+def token_file(session: RecordingSession, name: str) -> Path:
+    cassette, folder = Path(session.path or ""), session.settings.cassettes
+    if cassette.is_relative_to(folder):
+        return Path(folder, "_fixtures", "_tokens", f"{name}.json")
+    return cassette.with_suffix(f".token-{name}.json")  # `use_cassette` has no folder
+
+
+class TokenExchange(Exchange):
+    def closed(self, *, early: bool = True) -> None:
+        if not self.call.finished:
+            super().closed(early=early)
+            self.session.save(whole=not self.session.fault())

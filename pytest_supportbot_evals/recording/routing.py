@@ -1,0 +1,68 @@
+"""What becomes of each HTTP request that is made in a scope."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from ..core.errors import EvalError
+from . import credentials, housekeeping
+from .adapters.own_servers import ROW_HEADER
+from .adapters.seam import Request, Route
+from .addresses import written
+from .exchange import Exchange
+from .outgoing import Outgoing
+from .scope import Scope, current, open_scopes
+
+SHARED_THREAD = (
+    "it came from a thread that serves several rows at once. Hand that thread its jobs through a "
+    "queue.Queue or a ThreadPoolExecutor, or run with --eval-concurrency=1."
+)
+UNREADABLE_ENCODING = re.compile("br|zstd")
+
+
+def choose_route(scope: Scope, request: Request) -> Route:
+    if request.headers.get("upgrade", "").lower() == "websocket":
+        return Route(guarded=True)
+    session, sent = scope.session, Outgoing(request)
+    run, target = session.run, sent.target
+    run.redactor.learn_all(target.credentials)
+    run.redactor.learn_all(credentials_in(request.headers))
+    if run.passthrough.is_own_server(target.host, target.port):
+        return Route(headers={ROW_HEADER: str(id(scope))})
+    if run.passthrough.allows(target.host, target.port):
+        if sent.model:
+            run.budget.unseen.add(written(target.host, target.port))
+        return Route()
+    if sent.model:
+        run.passthrough.models.add(target.address)
+    elif route := housekeeping.route(scope, sent):
+        return route
+    elif scope.models_only:
+        return Route()
+    shared = scope in open_scopes and current() is None
+    if why := SHARED_THREAD if shared else session.mode != "live" and scope.refusal:
+        message = f"The request to {target.address} has not been recorded, and cannot be: {why}"
+        reason = "call from a shared thread" if shared else "call outside its row"
+        raise session.blocked_by(EvalError(message, reason=reason))
+    run.redactor.learn_all(credentials.in_body(sent.content, of_model=bool(sent.model)))
+    return through(Exchange(session, sent))
+
+
+def through(exchange: Exchange) -> Route:
+    if not exchange.call.live:
+        return Route(answer=exchange.stored())
+    request = exchange.sent.request
+    unreadable = UNREADABLE_ENCODING.search(request.headers.get("accept-encoding", ""))
+    headers = {"accept-encoding": "gzip"} if request.raw and unreadable else None
+    return Route(exchange=exchange, headers=headers)
+
+
+def credentials_in(headers: dict[str, str]) -> list[str]:
+    return [*credentials.in_headers((n, v) for n, v in headers.items() if may_be_credential(n))]
+
+
+@lru_cache(maxsize=1024)
+def may_be_credential(header: str) -> bool:
+    """SDKs send the same twenty headers with every request."""
+    return any(credentials.in_headers([(header, "session=0123456789abcdef")]))
