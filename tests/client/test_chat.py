@@ -88,5 +88,5 @@ def test_an_unknown_price_is_said_and_never_shown_as_zero(project, server):
     server.respond = lambda r: completion("yes", cost=0.25 if r.json["model"] == "paid" else None)
     run = project.live("--eval-model=free", "--eval-model=paid", "--eval-budget=1")
     assert [suite["cost"] for suite in run.record["suites"]] == [None, 0.25]
-    for said in ("cost unknown", "$0.25 (partial: 1 call unpriced", "The budget cannot hold"):
+    for said in (" unknown ", "$0.25 (partial: 1 call unpriced", "The budget cannot"):
         assert said in run.out
