@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+STACKS := .venv-stacks
 
-.PHONY: demo test bench models record
+.PHONY: demo test test-stacks bench models record
 
 demo: .venv/installed  ## Replay every suite, and write report.html
 	$(BIN)/pytest -q --html=report.html
@@ -13,6 +14,9 @@ test: .venv/installed-dev  ## Lint, type-check, replay the demo and run the test
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/pytest -q
 	$(BIN)/pytest -q -rs -n auto --maxprocesses=4 tests
+
+test-stacks: $(STACKS)/installed  ## Record and replay real frameworks against loopback servers
+	$(STACKS)/bin/pytest -q -p no:randomly -n auto --maxprocesses=4 --dist=worksteal tests/stacks
 
 bench: .venv/installed-dev  ## Time the plugin against a loopback server
 	$(BIN)/python -m benchmarks.run
@@ -36,3 +40,11 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ .venv/installed
+
+# Apart from .venv, as these packages bring pytest plugins that would slow every other test.
+$(STACKS)/installed: pyproject.toml
+	$(PYTHON) -m venv $(STACKS)
+	$(STACKS)/bin/pip install --quiet --disable-pip-version-check --editable '.[stacks]'
+	$(STACKS)/bin/pip install --quiet --disable-pip-version-check --no-warn-conflicts \
+		--upgrade --target $(STACKS)/urllib3-1.26 'urllib3==1.26.*'
+	touch $@

@@ -26,6 +26,8 @@ OTLP_UPLOAD = re.compile(r"/v1/(traces|metrics|logs)$")
 OTLP_FIELDS = {"resourceSpans", "resourceMetrics", "resourceLogs"}
 LANGSMITH_UPLOAD = re.compile(r"(/info|/runs(/batch|/[\da-f-]{36})?)$")
 TELEMETRY_HOST = re.compile(r"(^|\.)(i\.posthog\.com|telemetry\.crewai\.com)$")
+# LiteLLM and DSPy refresh these on first use, and fall back on the copy that they ship with.
+MODEL_TABLES = ("/model_prices_and_context_window.json", "/anthropic_beta_headers_config.json")
 INSTANCE_METADATA = re.compile(
     r"/latest/(api/token|meta-data/.*)|/computeMetadata/v1.*|/metadata/identity/oauth2/token"
 )
@@ -44,6 +46,11 @@ def route(scope: Scope, sent: Outgoing) -> Route | None:
         return answered(200, None if protobuf else {}) if replaying else Route()
     if INSTANCE_METADATA.fullmatch(sent.target.path) or "metadata-flavor" in sent.request.headers:
         return answered(404, None) if replaying and not scope.models_only else Route()
+    if sent.target.path.endswith(MODEL_TABLES):
+        # The table shapes requests, so a recording must be made with the copy that a replay has.
+        return Route() if scope.session.mode == "live" or scope.models_only else answered(404, None)
+    if "mcp-session-id" in sent.request.headers and sent.request.method in ("GET", "DELETE"):
+        return answered(405, None) if replaying else Route()  # a session's notices, and its end
     if is_token_fetch(sent.stored):
         return token_route(scope, sent)
     return None

@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from .scope import watching
+
 STAND_IN = "stand-in-key-for-replay"
 USUAL_VARIABLES = (
     "ANTHROPIC_API_KEY",
@@ -52,3 +54,7 @@ def withheld_keys(environment: Mapping[str, str], further: Collection[str]) -> d
     names = {n for n in (*environment, *os.environ) if n in further or re.search(PROVIDER_KEY, n)}
     keys = {key for name in names if len(key := os.environ.get(name, "")) >= 8}
     return {name: STAND_IN for name, value in environment.items() if name in names or value in keys}
+
+
+def replaying() -> bool:
+    return (scope := watching()) is not None and scope.session.mode == "replay"

@@ -34,7 +34,10 @@ def chat(streamed):
 
 def responses(streamed):
     output = [
-        {"type": "message", "content": [{"type": "output_text", "text": "Hi there"}]},
+        {
+            "type": "message",
+            "content": [{"type": "output_text", "text": "Hi there", "annotations": []}],
+        },
         {"type": "function_call", "name": "lookup", "arguments": json.dumps(ARGUMENTS)},
     ]
     usage = {"input_tokens": 12, "output_tokens": 7}

@@ -51,9 +51,12 @@ def guarding() -> Scope | None:
 
 
 def check(host: str, port: int | None, *, only_a_name: bool = False) -> None:
+    if scope := guarding():
+        check_in(scope, host, port, only_a_name=only_a_name)
+
+
+def check_in(scope: Scope, host: str, port: int | None, *, only_a_name: bool = False) -> None:
     """Refuse the address, or note that what is sent there goes unseen."""
-    if not (scope := guarding()):
-        return
     session, passthrough = scope.session, scope.session.run.passthrough
     if passthrough.is_own_server(host, port) or f"{os.sep}pymp-" in host:  # multiprocessing's
         return
