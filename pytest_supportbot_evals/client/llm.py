@@ -14,7 +14,6 @@ from ..core.usage import Spend, add_tokens
 from ..providers.fields import Json
 from ..providers.formats import CHAT, DECISIONS
 from ..providers.reply import Reply, Tokens
-from ..recording import credentials
 from ..recording.call import KIND_OF_ROLE
 from ..recording.scope import current
 
@@ -128,7 +127,6 @@ class LLM:
         The parameters in `optional` are ours, and may change if the model refuses them.
         """
         matched = {"model": self.model, **request, **(matched_too or {})}
-        self.session.run.redactor.learn_all(credentials.in_body(request, of_model=True))
         call = self.session.begin(KIND_OF_ROLE[self.role], matched, model=self.model)
         if call.live:
             from .transport import send

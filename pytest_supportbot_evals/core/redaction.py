@@ -3,34 +3,47 @@
 from __future__ import annotations
 
 import json
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from .errors import EvalError
+from .personal import ANY_MASK, MASK, Found, PersonalData
+from .remnants import Remnants
+from .secrets import Secret, Secrets, in_environment
 
-MASK = "[redacted]"
-REFERENCE = re.compile(r"\[redacted:([\w.]+)\]")
-SHORTEST_SECRET = 8
-FRAGMENT = 10
-LONG_WORD = re.compile(rf"\S{{{FRAGMENT},}}")
-NO_SECRET = {"anything", "changeme", "lm-studio", "not-needed", "password", "postgres", MASK}
-SECRET_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+# Numbers under these names are measurements. Any other long number may be a card or a phone.
+FIGURES = re.compile(r"(?i:tokens?|count|duration)$|^(created(_at)?|usage\w*|metrics|embeddings?)$")
+SMALLEST_IDENTIFIER = 10_000
 
 Rewrite = Callable[[str], str]
+RewriteNumber = Callable[[str], str | None]
+as_json = json.JSONEncoder(check_circular=False).encode
 
 
 def map_strings(value: Any, rewrite: Rewrite) -> Any:
     """A copy of JSON data with every string rewritten, keys too."""
+    return map_values(value, rewrite, None)
+
+
+def map_values(value: Any, text: Rewrite, number: RewriteNumber | None) -> Any:
+    """`number` is given the digits of each number that could identify someone, and may mask it."""
     if isinstance(value, str):
-        return rewrite(value)
+        return text(value)
     if isinstance(value, list):
-        return [map_strings(item, rewrite) for item in value]
+        return [map_values(item, text, number) for item in value]
     if isinstance(value, dict):
-        return {rewrite(key): map_strings(item, rewrite) for key, item in value.items()}
+        return {
+            text(key): map_values(item, text, number and (None if is_figure(key, item) else number))
+            for key, item in value.items()
+        }
+    if number and type(value) in (int, float) and abs(value) >= SMALLEST_IDENTIFIER:
+        return (value % 1 == 0 and number(str(int(value)))) or value
     return value
+
+
+def is_figure(name: str, value: Any) -> bool:
+    return not isinstance(value, str) and bool(FIGURES.search(name))
 
 
 def compile_patterns(option: str, patterns: Iterable[str]) -> list[re.Pattern[str]]:
@@ -42,108 +55,89 @@ def compile_patterns(option: str, patterns: Iterable[str]) -> list[re.Pattern[st
         ) from None
 
 
+def plain_mask(found: Found) -> str:
+    return MASK
+
+
 class Redactor:
-    """Knows the credentials seen so far, and the user's `eval_redact` patterns."""
+    """Knows the credentials seen so far, and the user's `eval_redact` patterns.
+
+    What it notices in a failure changes only `printed` and `data`, which are for outputs.
+    Requests are matched on what is `stored`, which must not depend on which rows failed before.
+    """
 
     def __init__(self, personal: Sequence[str] = ()) -> None:
-        self.personal = compile_patterns("eval_redact", personal)
-        # Each secret's spellings, filed by their first characters. Only ever added to.
-        self.secrets: dict[str, set[str]] = {}
-        self.fragments: set[str] = set()
+        self.personal = PersonalData(compile_patterns("eval_redact", personal))
+        self.secrets = Secrets()
+        self.noticed_secrets = Secrets()
+        self.remnants = Remnants()
+
+    @property
+    def version(self) -> int:
+        """Changes whenever the same text might be redacted differently."""
+        return len(self.secrets) + len(self.personal.stand_ins)
 
     def learn(self, secret: str) -> None:
-        secret = secret.strip()
-        if len(secret) < SHORTEST_SECRET or secret.lower() in NO_SECRET:
-            return
-        if secret in self.secrets.get(secret[:SHORTEST_SECRET], ()):
-            return
-        if any(map(str.isdigit, secret)):  # parts of a key made of words would be found in prose
-            self.fragments.update(secret[at : at + FRAGMENT] for at in range(len(secret)))
-        for spelling in (secret, quote(secret, ""), quote_plus(secret), json.dumps(secret)[1:-1]):
-            self.secrets.setdefault(spelling[:SHORTEST_SECRET], set()).add(spelling)
+        self.secrets.learn(secret)
 
-    def learn_all(self, secrets: Iterable[str]) -> None:
-        for secret in secrets:
-            self.learn(secret)
+    def learn_all(self, secrets: Iterable[Secret]) -> None:
+        self.secrets.learn_all(secrets)
 
     def learn_environment(self) -> None:
-        for name, value in os.environ.items():
-            looks_random = len(value) >= 16 and not value.isalpha() and not value.startswith("/")
-            if name.endswith("API_KEY") or (SECRET_VARIABLE.search(name) and looks_random):
-                self.learn(value)
+        self.learn_all(in_environment())
 
-    def secrets_in(self, text: str) -> list[str]:
-        """Longest first. The time does not grow with the secrets, of which each row may add one."""
-        if len(self.secrets) < 200:
-            starts = [start for start in list(self.secrets) if start in text]
-        else:
-            windows = (text[i : i + SHORTEST_SECRET] for i in range(len(text)))
-            starts = list({window for window in windows if window in self.secrets})
-        found = (secret for start in starts for secret in list(self.secrets[start]))
-        return sorted((secret for secret in found if secret in text), key=len, reverse=True)
+    def notice(self, value: Any) -> None:
+        """Remember the personal values in this data, as a message may show it cut short."""
+        for personal in self.personal_values(value):
+            if not ANY_MASK.fullmatch(personal):
+                self.remnants.learn(personal)
 
-    def without_secrets(self, text: str) -> str:
-        for secret in self.secrets_in(text):
-            text = text.replace(secret, MASK)
-        return text
+    def text(self, text: str, mask: Callable[[Found], str] = plain_mask) -> str:
+        text = self.secrets.masked(text)
+        return self.personal.rewrite(text, mask) if self.personal else text
 
-    def text(self, text: str, names: Mapping[str, str] | None = None) -> str:
-        """A personal value that has one of `names` becomes a reference, which `restore` reads."""
-        text = self.without_secrets(text)
-        pieces, position = [], 0
-        for start, end in self.personal_spans(text):
-            name = names and names.get(text[start:end])
-            pieces += [text[position:start], f"[redacted:{name}]" if name else MASK]
-            position = end
-        return "".join(pieces) + text[position:]
-
-    def data(self, value: Any) -> Any:
-        if self.personal or (self.secrets and self.secrets_in(json.dumps(value))):
-            return map_strings(value, self.text)
+    def stored(self, value: Any, mask: Callable[[Found], str] = plain_mask) -> Any:
+        """The same object, if it is known at a glance that it holds nothing private."""
+        if self.personal:
+            return map_values(
+                value, lambda text: self.text(text, mask), lambda n: self.number(n, mask)
+            )
+        if self.secrets and self.secrets.found_in(as_json(value)):
+            return map_strings(value, self.secrets.masked)
         return value
 
+    def number(self, digits: str, mask: Callable[[Found], str]) -> str | None:
+        masked = self.personal.rewrite(digits, mask)
+        return None if masked == digits else masked
+
     def printed(self, text: str) -> str:
-        """Also takes out parts of a secret, which is what is left of one in a shortened message."""
-        text = self.text(text)
-        return LONG_WORD.sub(self.without_fragments, text) if self.fragments else text
+        """For messages, tracebacks and logs, which may hold only a part of a private value."""
+        text = self.noticed_secrets.masked(self.text(text))
+        text = self.noticed_secrets.without_fragments(self.secrets.without_fragments(text))
+        return self.remnants.masked(text)
 
-    def without_fragments(self, match: re.Match[str]) -> str:
-        word, position = match[0], 0
-        pieces: list[str] = []
-        for at in range(len(word) - FRAGMENT + 1):
-            if word[at : at + FRAGMENT] in self.fragments:
-                if at > position or not pieces:
-                    pieces += [word[position:at], MASK]
-                position = at + FRAGMENT
-        return "".join(pieces) + word[position:]
+    def data(self, value: Any) -> Any:
+        """Data for the run record and the reports, which may quote messages."""
+        value = self.stored(value)
+        if self.remnants.heads or self.noticed_secrets:
+            return map_strings(value, self.without_noticed)
+        return value
 
-    def personal_spans(self, text: str) -> list[tuple[int, int]]:
-        """Matches of the patterns, and masks already there, with overlaps joined."""
-        if not self.personal:
-            return []
-        patterns = [*self.personal, re.compile(re.escape(MASK))]
-        found = sorted(m.span() for p in patterns for m in p.finditer(text) if m.group())
-        spans: list[tuple[int, int]] = []
-        for start, end in found:
-            if spans and start < spans[-1][1]:
-                spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
-            else:
-                spans.append((start, end))
-        return spans
+    def without_noticed(self, text: str) -> str:
+        return (
+            self.printed(text)
+            if "..." in text or "…" in text
+            else self.noticed_secrets.masked(text)
+        )
 
-    def personal_values(self, request: Any) -> list[str]:
-        """What each mask in a stored request stands for. A replay has these values again."""
+    def personal_values(self, value: Any) -> list[str]:
+        """What each mask stands for, in the order of the sorted keys."""
         values: list[str] = []
 
-        def collect(text: str) -> str:
-            text = self.without_secrets(text)
-            values.extend(text[start:end] for start, end in self.personal_spans(text))
-            return text
+        def collect(found: Found) -> str:
+            values.append(found.value)
+            return MASK
 
         if self.personal:
-            map_strings(json.loads(json.dumps(request, sort_keys=True)), collect)
+            self.stored(json.loads(json.dumps(value, sort_keys=True)), collect)
         return values
-
-
-def restore(text: str, values: Mapping[str, str]) -> str:
-    return REFERENCE.sub(lambda reference: values.get(reference[1], MASK), text)

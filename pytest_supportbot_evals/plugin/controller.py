@@ -35,7 +35,7 @@ from .run_status import (
     problem,
     problems_beside_rows,
 )
-from .stored_files import keep_files
+from .stored_files import keep_files, remove_earlier_outputs
 
 if TYPE_CHECKING:
     from ..core.record import RunInfo, RunRecord
@@ -56,6 +56,8 @@ class Controller:
         self.started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         self.inbox = Inbox(config)
         self.base = BaseRun(config, self.settings)
+        if not (config.option.collectonly or config.option.setuponly):
+            remove_earlier_outputs(self.settings)
         self.context: RunContext | None = None
         self.record: RunRecord | None = None
         self.html = None
@@ -79,6 +81,8 @@ class Controller:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         option = self.config.option
+        if self.settings.mode in ("record", "rerecord"):
+            self.inbox.folder.tidy()
         if (
             option.collectonly
             or option.setuponly
@@ -106,7 +110,7 @@ class Controller:
     def make_record(self, status: int) -> RunRecord:
         inbox, settings = self.inbox, self.settings
         plan, cases = inbox.plan, inbox.cases
-        notes = [*plan["notes"], *run_notes(self.config, cases, inbox.unpriced_calls)]
+        notes = [*plan["notes"], *inbox.notes, *run_notes(self.config, cases, inbox.unpriced_calls)]
         problems = [*stale_baselines(self.config, cases), *problems_beside_rows(status, inbox)]
         try:
             notes.extend(keep_files(self.config, plan, cases))

@@ -85,7 +85,7 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     if collection_path != config.stash[SETTINGS].cassettes:
         return None
     names = (name for _, _, files in os.walk(collection_path) for name in files)
-    return all(name.endswith(".json") for name in names) or None
+    return not any(name.endswith(".py") for name in names) or None
 
 
 @pytest.hookimpl(wrapper=True)

@@ -11,17 +11,19 @@ import pytest
 from ..core.errors import Blocked, EvalError
 from ..core.files import digest, portable_name
 from ..core.plain import plain
+from ..core.wording import listed
 from ..recording.run_context import RunContext
 from ..recording.scope import Scope
-from ..recording.session import RecordingSession
+from ..recording.shared_session import SharedSession
+from .fixture_users import FixtureUsers
 from .internals import remember_failure
-from .options import command
+from .options import command, is_narrowed
 from .suite import Suite
 
 
 class FixtureCassettes:
-    def __init__(self, context: RunContext, suites: list[Suite]) -> None:
-        self.context = context
+    def __init__(self, context: RunContext, suites: list[Suite], recorded: FixtureUsers) -> None:
+        self.context, self.suites, self.recorded = context, suites, recorded
         self.users: dict[pytest.FixtureDef[Any], Suite] = {}
         for suite in suites:
             for fixture in suite.definitions:
@@ -30,7 +32,6 @@ class FixtureCassettes:
         self.running: Suite | None = None
         self.faults: dict[pytest.FixtureDef[Any], BaseException] = {}
         self.params: dict[str, list[str]] = {}
-        self.saved: dict[str, str] = {}
 
     def fault_for(self, suite: Suite) -> BaseException | None:
         return next((f for fixture, f in self.faults.items() if fixture in suite.definitions), None)
@@ -53,13 +54,36 @@ class FixtureCassettes:
 
     def new_recording(
         self, fixture: pytest.FixtureDef[Any], request: Any, cassette: str
-    ) -> RecordingSession:
+    ) -> SharedSession:
         suite = self.users[fixture]
         path = None if suite.marker.live else f"{self.context.settings.cassettes}/{cassette}"
         about = {"fixture": fixture.argname, "scope": fixture.scope}
-        return RecordingSession(
-            self.context, path, about, partial(command, request.config, [suite.test])
-        )
+        rerun = partial(command, request.config, [suite.test])
+        recording = SharedSession(self.context, path, about, rerun)
+        if path and recording.mode in ("record", "rerecord"):
+            self.keep_in_step(recording, fixture, request)
+        return recording
+
+    def keep_in_step(
+        self, recording: SharedSession, fixture: pytest.FixtureDef[Any], request: Any
+    ) -> None:
+        """New answers would leave the recordings of the rows that do not run stale."""
+        within = "" if request.node is request.session else request.node.nodeid.removeprefix(".")
+        tests = [s.test for s in self.suites if fixture in s.definitions and not s.marker.live]
+        old = self.context.folder.readable(recording.path or "")
+        named = old and old.about.get("used_by")
+        users = self.recorded.joined(named, [test for test in tests if test.startswith(within)])
+        recording.about["used_by"] = users
+        if not old or recording.mode != "rerecord":
+            return
+        left_out = self.recorded.left_out(users)
+        if left_out or (not named and is_narrowed(request.config)):
+            recording.keep_answers()
+            self.context.notes.append(
+                f"The fixture `{fixture.argname}` kept its recorded answers, because rows of "
+                f"{listed(left_out) or 'other tests'} that did not run were recorded on them. "
+                "To renew them, rerecord all its rows, models and repeats in one run."
+            )
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_fixture_setup(
@@ -77,15 +101,11 @@ class FixtureCassettes:
         scope.shares_threads = True
         set_up = False
 
-        def save(*, whole: bool) -> None:
-            if text := recording.save(whole=whole):
-                self.saved[cassette] = text
-
         def after_teardown() -> None:
             scope.__exit__()
             recording.settle()
             reported = self.faults.pop(fixturedef, None)
-            save(whole=set_up and not recording.fault())
+            recording.save(whole=set_up and not recording.fault())
             if (fault := recording.fault()) and not reported:
                 pytest.fail(f"In the teardown of `{fixturedef.argname}`: {fault}", pytrace=False)
 
@@ -104,5 +124,4 @@ class FixtureCassettes:
             request.addfinalizer(scope.__enter__)
             if fault := recording.fault():
                 self.faults[fixturedef] = fault
-            if recording.mode == "record":
-                save(whole=False)
+            recording.save(whole=False)

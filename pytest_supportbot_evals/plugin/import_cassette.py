@@ -14,7 +14,7 @@ from ..core.settings import Settings
 from ..recording.adapters import hooks
 from ..recording.scope import Scope
 from .import_keys import ImportKeys
-from .options import command
+from .options import command, is_narrowed
 
 if TYPE_CHECKING:
     from ..recording.run_context import RunContext
@@ -32,7 +32,6 @@ class Imports(Scope):
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self.config, self.settings = config, settings
         self.keys = ImportKeys(settings.keys)
-        self.saved: str | None = None
         self.is_open = True
         hooks.hold()
         self.__enter__()
@@ -50,11 +49,13 @@ class Imports(Scope):
 
     @cached_property
     def session(self) -> RecordingSession:  # type: ignore[override]
-        from ..recording.session import RecordingSession
+        from ..recording.shared_session import SharedSession
 
         path, about = f"{self.settings.cassettes}/{IMPORTS_CASSETTE}", {"scope": "import"}
-        session = RecordingSession(self.context, path, about, partial(command, self.config, []))
+        session = SharedSession(self.context, path, about, partial(command, self.config, []))
         session.at_import = True
+        if self.settings.shard or is_narrowed(self.config):
+            session.keep_answers()
         return session
 
     def adopt(self, settings: Settings) -> None:
@@ -82,7 +83,7 @@ class Imports(Scope):
         if "session" in vars(self):
             self.session.settle()
             try:
-                self.saved = self.session.save(whole=True) or self.saved
+                self.session.save(whole=True)
             except EvalError as problem:
                 self.context.budget.stop(str(problem))
 

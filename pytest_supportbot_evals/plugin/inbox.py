@@ -10,8 +10,8 @@ import pytest
 
 from ..core.budget import Budget
 from ..core.errors import StoredFileError
-from ..core.files import write_atomically
 from ..core.wording import counted, listed, money
+from ..recording.store.folder import CassetteFolder
 from ..rows.case_record import lost_case
 from .entry import SETTINGS
 from .plan import Plan
@@ -32,6 +32,8 @@ class Inbox:
         self.shared: dict[str, Any] = {}
         self.failed: set[str] = set()  # node ids, of ordinary tests too
         self.unwritten: list[str] = []
+        self.folder = CassetteFolder(self.settings.cassettes)
+        self.notes: dict[str, None] = {}
         self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
 
     @property
@@ -66,7 +68,10 @@ class Inbox:
                 result = lost_case(identity, "worker crashed", str(report.longrepr))
                 self.results[report.nodeid] = result
         if message := vars(report).pop("eval_result", None):
-            case = self.from_worker(message) if isinstance(message, str) else message["case"]
+            message = self.from_worker(message) if isinstance(message, str) else message
+            if news := message.get("stored"):
+                self.take_news(**news)
+            case = message["case"]
             earlier = self.results.get(report.nodeid)  # from another worker, with --dist=each
             if case and not (earlier and earlier["outcome"] == "miss"):
                 self.shared.update(case.pop("shared", ()))
@@ -79,12 +84,18 @@ class Inbox:
         worker, budget.spent, budget.unpriced_calls, budget.stopped = message["budget"]
         budget.unseen = set(message["unseen"])
         self.budgets[worker] = budget
-        for name, cassette in message["cassettes"].items():
+        return message
+
+    def take_news(
+        self, files: dict[str, str | None], released: list[str], notes: list[str]
+    ) -> None:
+        self.folder.released.update(released)
+        self.notes.update(dict.fromkeys(notes))
+        for name, text in files.items():
             try:
-                write_atomically(self.settings.cassettes / name, cassette)
+                self.folder.write(self.settings.cassettes / name, text)
             except StoredFileError as problem:
                 self.unwritten.append(str(problem))
-        return message["case"]
 
     def show_progress(self) -> None:
         self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES

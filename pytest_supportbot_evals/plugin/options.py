@@ -166,7 +166,8 @@ def snapshot_folder(config: pytest.Config) -> str:
 def is_narrowed(config: pytest.Config) -> bool:
     """Whether the command line leaves out tests that a plain `pytest` would run."""
     selectors = ("keyword", "markexpr", "file_or_dir", "deselect", "ignore", "ignore_glob", "lf")
-    return any(getattr(config.option, name, None) for name in selectors)
+    early = config.known_args_namespace  # while conftest files are imported
+    return any(getattr(config.option, name, getattr(early, name, None)) for name in selectors)
 
 
 def refuse_moved_root(config: pytest.Config) -> None:

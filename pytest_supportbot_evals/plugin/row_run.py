@@ -11,6 +11,8 @@ import pytest
 
 from ..client.llm import LLM
 from ..core.errors import FatalModelError, StoredFileError
+from ..recording import stand_ins
+from ..recording.row_identity import RowIdentity
 from ..recording.run_context import RunContext
 from ..recording.scope import AFTER_THE_TEST
 from ..recording.session import RecordingSession
@@ -19,6 +21,7 @@ from ..rows.errors import error_finding
 from ..rows.observed import Finding, Observed
 from ..rows.verdict import RowResult, Rules, decide
 from .exceptions import observe_in_fixture, observe_in_test
+from .exposure import notice_failure
 from .held_output import HoldingScope
 from .options import command
 from .suite import SuiteRow, cassette_folder, cassette_name
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
 
 REDACTED_PASS = (
     "The row missed when it was recorded. It passes on the redacted replies, which proves "
-    "nothing. To grade it anew, run:\n  {}"
+    "nothing. To grade it again, run:\n  {}"
 )
 
 
@@ -49,13 +52,13 @@ class RowRun:
         self.case = row.case.copy()
         self.function = item.obj  # pytest-asyncio swaps it while the item runs
         folder = cassette_folder(self.suite.folder, identity["model"], identity["variant"])
-        self.cassette = f"{folder}/{cassette_name(row.id, row.repeat)}"
-        path = None if self.suite.marker.live else f"{context.settings.cassettes}/{self.cassette}"
+        cassette = f"{folder}/{cassette_name(row.id, row.repeat)}"
+        path = None if self.suite.marker.live else f"{context.settings.cassettes}/{cassette}"
         about = {key: identity[key] for key in ("test", "id", "model", "variant", "repeat")}
         self.recording = RecordingSession(
             context, path, about, partial(command, item.config, [item.nodeid])
         )
-        self.recording.row = row.case
+        self.recording.row = RowIdentity(row.case, self.function)
         self.scope = HoldingScope(self.recording)
         self.observed = Observed(self.scope.sheet, row.case.tags)
         self.rules = rules
@@ -65,7 +68,6 @@ class RowRun:
         self.fault: BaseException | None = None
         self.body_ended = False
         self.shown: RowResult | None = None
-        self.saved: str | None = None
         self.closed = False
 
     @property
@@ -128,16 +130,20 @@ class RowRun:
         self.body_ended = True
         self.observe_calls()
         if raised and raised is not self.fault:
+            notice_failure(self.context.redactor, raised)
             observe_in_test(self.observed, raised, self.suite.marker.misses)
-        for reason in self.recording.missed_before_redaction():
+        for reason in stand_ins.missed_when_recorded(self.recording):
             detail = REDACTED_PASS.format(self.recording.command("rerecord"))
             self.observed.hidden_by_redaction.append(Finding(reason, detail))
+        if (unverified := stand_ins.unverified(self.recording)) and not self.result().fails:
+            self.observed.errors.append(error_finding(unverified))
 
     def fixture_raised(self, raised: BaseException, *, set_up: bool) -> None:
         if isinstance(raised, FatalModelError):
             self.context.budget.stop(str(raised))
         if set_up:
             self.observe_calls()
+        notice_failure(self.context.redactor, raised)
         observe_in_fixture(self.observed, raised, set_up=set_up)
 
     def observe_calls(self) -> None:
@@ -156,7 +162,7 @@ class RowRun:
         result = self.result()
         whole = self.body_ended and result.outcome in ("pass", "miss")
         try:
-            self.saved = self.recording.save(whole=whole, missed=result.reasons)
+            self.recording.save(whole=whole, missed=result.reasons)
         except StoredFileError as problem:
             self.context.budget.stop(str(problem))  # or more answers are paid for and lost
             self.observed.errors.append(error_finding(problem))
@@ -166,7 +172,7 @@ class RowRun:
         sheet, result, case = self.observed.sheet, self.shown, None
         if result and (self.body_ended or result.outcome != "pass"):
             case = case_record(self.identity, self.row.case, sheet, self.recording, result)
-        self.recording.calls.clear()
+        self.recording.release()
         sheet.made.clear()
         sheet.checks.clear()
         sheet.last_tested = self.job = None

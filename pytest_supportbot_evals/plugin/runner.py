@@ -21,9 +21,10 @@ from .collection import Collection
 from .entry import ROW_RUN, SETTINGS, imports_for
 from .eval_state import EvalState, rare_collections
 from .fixture_cassettes import FixtureCassettes
+from .fixture_users import FixtureUsers
 from .held_output import current_streams
-from .import_cassette import IMPORTS_CASSETTE
 from .item_reports import observe_phase, pytest_should_see
+from .leftovers import Leftovers
 from .options import baseline_update, refuse_moved_root
 from .row_run import RowRun
 from .scheduler import Scheduler
@@ -58,6 +59,8 @@ class Runner:
         self.updating = baseline_update(config)
         self.scheduler = Scheduler(self.budget)
         self.context.redactor.learn(STAND_IN)
+        if self.worker and self.worker["eval_elsewhere"]:
+            self.context.folder.outbox = {}
         self.cleanup = ExitStack()
         self.cleanup.callback(self.scheduler.close)
         for part in (self.scrubber, self.collection):
@@ -78,12 +81,13 @@ class Runner:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.collection.finish(session.items)
-        self.fixture_cassettes = FixtureCassettes(self.context, list(self.collection.selected))
+        root, plan = self.config.rootpath, self.collection.plan
+        users = FixtureUsers(root, self.settings.cassettes, plan)
+        self.fixture_cassettes = FixtureCassettes(self.context, [*self.collection.selected], users)
+        self.context.is_left_over = Leftovers(root, plan).is_left_over
         if self.collection.selected:
             guard_until_exit(self.settings)
         self.imports.close()
-        if self.imports.saved:
-            self.fixture_cassettes.saved[IMPORTS_CASSETTE] = self.imports.saved
         if self.collection.selected:
             self.config.pluginmanager.register(self.fixture_cassettes)
             notes = self.scheduler.plan(session, self.collection.selected, self.new_run)
@@ -192,15 +196,14 @@ class Runner:
 
     def message_for_controller(self, run: RowRun) -> Any:
         message: dict[str, Any] = {"case": run.record()}
+        if self.settings.mode != "replay":
+            message["stored"] = self.context.take_news()
         if not self.worker:
             return message
-        budget, saved = self.budget, {run.cassette: run.saved, **self.fixture_cassettes.saved}
-        self.fixture_cassettes.saved.clear()
+        budget = self.budget
         stopped = self.context.redactor.data(budget.stopped)
         message["budget"] = [self.worker["workerid"], budget.spent, budget.unpriced_calls, stopped]
         message["unseen"] = sorted(budget.unseen)
-        elsewhere = self.worker["eval_elsewhere"]
-        message["cassettes"] = {name: text for name, text in saved.items() if text and elsewhere}
         return json.dumps(message)  # one ASCII string, as other values can crash a worker
 
     @pytest.hookimpl(wrapper=True)

@@ -1,23 +1,23 @@
-"""What the controller does to stored files once the rows have run: baselines and pruning."""
+"""What the controller does to stored files before and after the rows run."""
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
-from .baselines import keep_baseline, ran_in_full
+from ..recording.store.folder import CassetteFolder
+from .baselines import keep_baseline
 from .entry import SETTINGS
-from .plan import Plan, PlannedSuite
-from .suite import cassette_folder, cassette_name
+from .plan import Plan
+from .pruning import prune_folder, prune_rows
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
+    from ..core.settings import Settings
 
 
 def keep_files(config: pytest.Config, plan: Plan, cases: list[CaseResult]) -> Iterator[str]:
@@ -29,20 +29,14 @@ def keep_files(config: pytest.Config, plan: Plan, cases: list[CaseResult]) -> It
     for test, rows in by_suite.items():
         yield from keep_baseline(config, plan["suites"][test], rows)
         if settings.prune:
-            yield from prune(settings.cassettes, plan["suites"][test], rows)
+            yield from prune_rows(settings.cassettes, plan["suites"][test], rows)
+    if settings.prune:
+        yield from prune_folder(config, plan, CassetteFolder(settings.cassettes))
 
 
-def prune(cassettes: Path, suite: PlannedSuite, cases: list[CaseResult]) -> Iterator[str]:
-    """Delete a file only when it says itself that it is the recording of a row that is gone."""
-    ids, whole = set(suite["ids"]), ran_in_full(suite, cases)
-    in_use = {cassette_name(row_id, 0) for row_id in ids}
-    if any((case["model"], case["variant"]) not in whole for case in cases):
-        yield f"{suite['spec']['name']}: not pruned where it did not run in full, or had errors."
-    for folder in sorted(cassette_folder(suite["folder"], *setup) for setup in whole):
-        for path in sorted((cassettes / folder).glob("*.json")):
-            if path.name not in in_use:
-                with suppress(OSError, ValueError, LookupError, TypeError):
-                    about = json.loads(path.read_bytes())
-                    if about["test"] == suite["spec"]["test"] and about["id"] not in ids:
-                        path.unlink()
-                        yield f"Pruned row {about['id']}: deleted {folder}/{path.name}"
+def remove_earlier_outputs(settings: Settings) -> None:
+    """If this run is killed, the last run's files must not pass for its own."""
+    for path in (settings.json, settings.markdown):
+        if path and path.is_file():
+            with suppress(OSError):  # writing the new one will say what is wrong
+                path.resolve().unlink()

@@ -5,22 +5,29 @@ from __future__ import annotations
 import json
 import re
 from base64 import b64decode, b64encode
-from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
-from itertools import accumulate
 from typing import Any
 from urllib.parse import parse_qs
 
-from ..core.redaction import Redactor, Rewrite, map_strings
+from ..core.personal import ANY_MASK
+from ..core.redaction import Rewrite, RewriteNumber, map_strings, map_values
 from ..providers import aws_frames
 
 Json = dict[str, Any]
 
-JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
-STREAMED_FIELDS = {"content", "text", "delta", "arguments", "partial_json", "thinking", "reasoning"}
-STREAMED_FIELDS |= {"input", "response", "tool_plan", "reasoning_content", "refusal"}
+JSON_LITERAL = re.compile(
+    r"""
+      "(?:\w*(?i:tokens?|count|duration)|created(?:_at)?)":\s*\d+   # a measurement
+    | (?P<string>"(?:[^"\\]|\\.)*+") | (?P<mask>\[redacted:[^\]]+\])
+    | (?P<whole>\d{5,}+(?![.eE])|\d{5,}+(?=\.0\b)) | \d[\d.eE+-]*
+    """,
+    re.VERBOSE,
+)
+# Compressed, so that a match could only be chance, and masking it would break the file.
+MEDIA = re.compile(r"^(image|audio|video)/|pdf|zip|officedocument")
+PRINTABLE = re.compile(r"[ -~\t\r\n]{16,}")
+UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def parameters(encoded: str) -> Json:
@@ -76,70 +83,50 @@ def response_bytes(response: Json) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def rewrite_response(response: Json, rewrite: Rewrite) -> Json:
-    rewritten = response | {"headers": map_strings(response["headers"], rewrite)}
+def rewrite_response(response: Json, text: Rewrite, number: RewriteNumber | None) -> Json:
+    rewritten = response | {"headers": map_strings(response["headers"], text)}
     if "json" in response:
-        rewritten["json"] = map_strings(response["json"], rewrite)
+        rewritten["json"] = map_values(response["json"], text, number)
     elif "lines" in response:
-        rewritten["lines"] = [rewrite_text(line, rewrite) for line in response["lines"]]
+        rewritten["lines"] = [rewrite_text(line, text) for line in response["lines"]]
     elif "text" in response:
-        rewritten["text"] = rewrite_text(response["text"], rewrite)
+        rewritten["text"] = rewrite_text(response["text"], text)
+    elif not MEDIA.search(kind := response["headers"].get("content-type", "")):
+        content = rewrite_bytes(b64decode(response["base64"]), kind, text)
+        rewritten["base64"] = b64encode(content).decode()
     return rewritten
 
 
 def rewrite_text(text: str, rewrite: Rewrite) -> str:
-    """In JSON only the strings are rewritten, so that it stays valid and keeps its spacing."""
+    """In JSON each string and whole number is rewritten alone, and the spacing is kept.
+
+    A masked number is no JSON, but is one again once a replay has restored it.
+    """
 
     def literal(match: re.Match[str]) -> str:
-        value = json.loads(match[0])
-        return match[0] if (new := rewrite(value)) == value else json.dumps(new)
+        if match["string"]:
+            value = json.loads(match[0])
+            new = rewrite(value)
+            return match[0] if new == value else json.dumps(new, ensure_ascii=match[0].isascii())
+        return rewrite(match[0]) if match["whole"] or match["mask"] else match[0]
 
     try:
-        json.loads(text.removeprefix("data:"))
+        json.loads(ANY_MASK.sub("0", text.removeprefix("data:")))
     except (ValueError, RecursionError):
         return rewrite(text)
-    return JSON_STRING.sub(literal, text)
+    return JSON_LITERAL.sub(literal, text)
 
 
-def gather_private_text(lines: list[str], redactor: Redactor) -> list[str]:
-    """Move a private value that a stream sent in pieces into one event, where it can be seen."""
-    events: dict[int, Any] = {}
-    fields: defaultdict[tuple[Any, ...], list[tuple[int, Json]]] = defaultdict(list)
-    for number, line in enumerate(lines):
-        with suppress(ValueError, RecursionError):
-            events[number] = json.loads(line.removeprefix("data:"))
-            for path, holder in streamed_fields(events[number], ()):
-                fields[path].append((number, holder))
-    lines = list(lines)
-    for path, holders in fields.items():
-        pieces = [holder[path[-1]] for _, holder in holders]
-        for (number, holder), piece in zip(holders, regroup(pieces, redactor), strict=True):
-            if piece != holder[path[-1]]:
-                holder[path[-1]] = piece
-                lines[number] = "data: " * lines[number].startswith("data:") + json.dumps(
-                    events[number]
-                )
-    return lines
-
-
-def streamed_fields(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Json]]:
-    if isinstance(value, list):
-        for item in value:
-            yield from streamed_fields(item, path)
-    elif isinstance(value, dict):
-        index = str(value.get("index"))
-        for name, item in value.items():
-            if isinstance(item, str) and name in STREAMED_FIELDS:
-                yield (*path, index, name), value
-            else:
-                yield from streamed_fields(item, (*path, index, name))
-
-
-def regroup(pieces: list[str], redactor: Redactor) -> list[str]:
-    whole = "".join(pieces)
-    spans = redactor.personal_spans(whole)
-    for secret in redactor.secrets_in(whole):
-        spans += [match.span() for match in re.finditer(re.escape(secret), whole)]
-    end_of = {inside: end for start, end in spans for inside in range(start + 1, end)}
-    ends = list(accumulate((end_of.get(end, end) for end in accumulate(map(len, pieces))), max))
-    return [whole[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+def rewrite_bytes(content: bytes, content_type: str, rewrite: Rewrite) -> bytes:
+    """Text in another encoding than UTF-8, or the stretches of text in a binary format."""
+    declared = re.search(r"charset=\"?([\w-]+)", content_type)
+    encoding = declared[1] if declared else "utf-16" if content[:2] in UTF_16_MARKS else "latin-1"
+    try:
+        text = content.decode(encoding)
+    except (LookupError, ValueError):
+        text, encoding = content.decode("latin-1"), "latin-1"
+    if "\0" in text or "\1" in text:
+        new = PRINTABLE.sub(lambda stretch: rewrite(stretch[0]), text)
+    else:
+        new = rewrite_text(text, rewrite)
+    return content if new == text else new.encode(encoding, "replace")

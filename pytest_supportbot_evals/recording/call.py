@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from ..core.errors import EvalError, FatalModelError, ModelError
-from ..core.redaction import MASK, Rewrite, map_strings, restore
+from ..core.personal import MASK
 from ..core.usage import Charge
 from ..providers.prices import table_cost
 from ..providers.reply import NoAnswer, Reply
+from . import credentials
 from .addresses import is_loopback
-from .cassette import Entry, misshapen
+from .masks import Masks
+from .store.cassette import Entry, misshapen
 
 if TYPE_CHECKING:
     from ..core.record import CostSource, Role
+    from .row_identity import RowIdentity
     from .session import RecordingSession
 
 T = TypeVar("T")
@@ -35,9 +39,13 @@ class Call:
         self.session, self.kind, self.request, self.model = session, kind, request, model
         self.role: Role = ROLE_OF_KIND.get(kind, "application")
         self.started = time.time()
-        self.key = ""
         self.parent_span: int | None = None
         self.stored: Entry | None = None  # what it replays
+        self.superseded: Entry | None = None  # what it could have replayed, and asked again
+        self.earlier = 0  # equal requests that the row has had an answer to
+        self.stand_ins: Sequence[str] = ()  # for personal values that the cassette does not hold
+        self.recorded = False  # it belongs in the cassette
+        self.as_entry: tuple[object, Entry] | None = None
         self.enclosed = False  # made inside a `recorded` function
         self.finished = False
         self.response: Any = None
@@ -55,6 +63,33 @@ class Call:
     @property
     def live(self) -> bool:
         return self.stored is None
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for requests that match."""
+        return self.session.run.matcher.key(self.kind, self.request)
+
+    def learn_credentials(self) -> None:
+        request: Any = self.request
+        if self.kind == "http":
+            request = request.get("json", request.get("form", request.get("text")))
+        self.session.run.redactor.learn_all(credentials.in_body(request, of_model=bool(self.model)))
+
+    def take(self, entry: Entry | None) -> None:
+        """Replay this answer, or with None, go live after all."""
+        self.stored, self.stand_ins = entry, ()
+        self.response = entry.get("response") if entry else None
+        if entry and "masks" in entry:
+            masks = Masks(self)
+            with suppress(LookupError, TypeError, ValueError):  # `replay` names the damage
+                self.response = masks.restore(self.response)
+            self.stand_ins = masks.stand_ins
+
+    def is_unverified_for(self, row: RowIdentity) -> bool:
+        """It is replayed with stand-ins, and this version of the test has not seen the values."""
+        if not self.stand_ins or self.role == "judge":
+            return False
+        return (self.stored or {}).get("graded_by") != row.grading_digest
 
     def charge(self) -> Charge | None:
         if not (reply := self.reply):
@@ -77,15 +112,10 @@ class Call:
             self.error = ModelError(str(self.stored["abstained"]))
             return None
         try:
-            self.response = self.stored["response"]
-            if self.session.run.redactor.personal:
-                values = self.session.references(self.request)
-                self.response = self.rewritten(self.response, partial(restore, values=values))
             result = read(self.response)
         except (NoAnswer, LookupError, TypeError, ValueError, AttributeError):
-            raise self.session.blocked_by(
-                misshapen(self.session.path or "", self.session.repair())
-            ) from None
+            problem = misshapen(self.session.path_of(self), self.session.repair())
+            raise self.session.blocked_by(problem) from None
         if isinstance(result, Reply):
             self.price(result)
         return result
@@ -107,6 +137,8 @@ class Call:
                 self.table_cost = table_cost(*listed_as, reply)
             self.price(reply)
             self.session.run.budget.spend(reply.cost)
+        if self.recorded and self.session.playback:
+            self.session.playback.answered(self)
 
     def fail(self, error: EvalError) -> None:
         self.finished, self.error = True, error
@@ -126,42 +158,39 @@ class Call:
         elif self.table_cost is not None:
             reply.cost, self.cost_source = self.table_cost, "table"
 
-    def rewritten(self, response: Any, rewrite: Rewrite) -> Any:
-        if self.kind != "http":
-            return map_strings(response, rewrite)
-        from .bodies import rewrite_response
-
-        return rewrite_response(response, rewrite)
-
     def entry(self) -> Entry:
-        """The call as a cassette holds it."""
-        redactor = self.session.run.redactor
+        """The call as a cassette holds it. It is redacted again if a secret has turned up since."""
+        state = (self.session.run.redactor.version, self.ask_again, self.error)
+        if not self.as_entry or self.as_entry[0] != state:
+            entry = self.redacted(self.stored or self.unredacted_entry())
+            if self.ask_again or self.error:
+                entry["ask_again"] = True
+            self.as_entry = state, self.stored if self.stored and entry == self.stored else entry
+        return self.as_entry[1]
+
+    def unredacted_entry(self) -> Entry:
         entry: Entry = {"kind": self.kind}
         if self.model:
-            entry["model"] = redactor.text(self.model)
-        entry["request"] = redactor.data(self.request)
-        response = self.response
-        if response is None and self.error:
+            entry["model"] = self.session.run.redactor.text(self.model)
+        entry["request"] = self.request
+        if self.response is None and self.error:
             entry["abstained"] = self.error.reason
         else:
-            if self.kind == "http" and "lines" in response:
-                from .bodies import gather_private_text
-
-                response = response | {"lines": gather_private_text(response["lines"], redactor)}
-            values = self.session.references(self.request)
-            names = {value: name for name, value in reversed(values.items()) if value != MASK}
-            entry["response"] = self.rewritten(response, partial(redactor.text, names=names))
-            changed = entry["response"] != response
-            if (changed and MASK in json.dumps(entry["response"])) or "redacted" in (
-                self.stored or ()
-            ):
-                entry["redacted"] = True
-        if self.ask_again or self.error:
-            entry["ask_again"] = True
+            entry["response"] = self.response
         if self.table_cost is not None:
             entry["table_cost"] = self.table_cost
         today = time.strftime("%Y-%m-%d", time.gmtime())
-        return entry | {
-            "seconds": self.seconds,
-            "recorded_on": self.stored["recorded_on"] if self.stored else today,
-        }
+        return entry | {"recorded_on": today, "seconds": self.seconds}
+
+    def redacted(self, entry: Entry) -> Entry:
+        """`masks` says that a replay has values to put back, and `redacted` that some are lost."""
+        entry = entry | {"request": self.session.run.matcher.read(entry["request"]).stored}
+        masks, response = Masks(self), entry.get("response")
+        if (hidden := masks.hide(response)) is not response and hidden != response:
+            entry["response"] = hidden
+            if masks.written:
+                entry["masks"] = True
+            if masks.stand_ins or MASK in json.dumps(hidden):
+                entry["redacted"] = True
+            self.stand_ins = [*self.stand_ins, *masks.stand_ins]
+        return entry

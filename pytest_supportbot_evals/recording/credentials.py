@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from ..core.redaction import MASK
+from ..core.personal import MASK
+from ..core.secrets import Secret, in_address
 
 CREDENTIAL_NAME = re.compile(
     r"((api|access|secret|private|subscription|license)[-_]?key|secret|passw(or)?d|authorization"
@@ -75,23 +76,28 @@ def without_scheme(value: str) -> Iterator[str]:
             yield password or user
 
 
-def in_url(url: str) -> Iterator[str]:
+def in_url(url: str) -> Iterator[Secret]:
     parts = urlsplit(url)
+    yield from in_address(url)
     yield unquote(parts.password or parts.username or "")
     yield from (v for name, v in parse_qsl(parts.query) if is_secret(name, v, in_query=True))
 
 
-def in_body(body: Any, *, of_model: bool = False) -> Iterator[str]:
+def in_body(body: Any, *, of_model: bool = False) -> Iterator[Secret]:
     if isinstance(body, str):
         body = [dict([field]) for field in MULTIPART_FIELD.findall(body)]
     for name, value in body.items() if isinstance(body, dict) else ():
         if is_secret(name, value):
             yield from without_scheme(value) if "authorization" in name.lower() else [value]
+        elif isinstance(value, str) and not of_model:
+            yield from in_address(value)
         elif isinstance(value, dict | list) and not (of_model and name in CONVERSATION):
             yield from in_body(value)
     for item in body if isinstance(body, list) else ():
         if isinstance(item, dict | list):
             yield from in_body(item)
+        elif isinstance(item, str) and not of_model:
+            yield from in_address(item)
 
 
 def masked(value: Any, *, ambiguous_too: bool) -> Any:

@@ -70,7 +70,6 @@ def begin(
     if named.keys() & kwargs.keys():
         named = {str(n): arg for n, arg in enumerate(args)}
     request = {"function": name, "arguments": plain(named | kwargs)}
-    scope.session.run.redactor.learn_all(credentials.in_body(request))
     return scope.session.begin("function", request)
 
 

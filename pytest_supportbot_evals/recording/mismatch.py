@@ -22,13 +22,15 @@ OTHER_HOST = (
 
 def explain(session: RecordingSession, call: Call) -> str:
     run = session.run
-    sent = list(flatten(run.comparable(call.request)))
-    candidates = [
-        list(flatten(run.comparable(entry["request"])))
-        for entries in session.unplayed.values()
-        for entry in entries
-        if entry["kind"] == call.kind
-    ]
+    assert session.playback is not None
+    track = session.playback.track(session.playback.juror_of(call))
+
+    def lines(request: dict[str, Any]) -> list[str]:
+        return list(flatten(run.matcher.comparable(run.matcher.read(request).stored)))
+
+    sent = lines(call.request)
+    unplayed = [entry for entry in track.unplayed.values() if entry["kind"] == call.kind]
+    candidates = [lines(entry["request"]) for entry in unplayed]
     what = call.model or call.request.get("function") or address(call.request)
     if candidates:
         closest = min(candidates, key=lambda lines: len(set(lines) ^ set(sent)))
@@ -36,10 +38,12 @@ def explain(session: RecordingSession, call: Call) -> str:
         found += short_diff(closest, sent)
         if any(line.startswith("host: ") for line in set(closest) ^ set(sent)):
             found.append(OTHER_HOST)
-    elif session.cassette and session.cassette.calls:
+    elif track.cassette.calls:
         found = [f"This call to {what} is not in the cassette, which has no such call left."]
     else:
         found = [f"This call to {what} has not been recorded: there is no cassette yet."]
+    if why := next((entry["unusable"] for entry in unplayed if "unusable" in entry), None):
+        found.append(f"A call in {track.path} {why}.")
     found += ["To record it (this makes live calls), run:", f"  {session.command('record')}"]
     if call.kind == "http" and not call.model:
         found.append("If this service should stay live, list it under eval_passthrough.")

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from ..core.secrets import Secret
 from ..providers.formats import recognise
 from . import credentials
 from .addresses import is_loopback
@@ -22,7 +23,7 @@ class Target(NamedTuple):
     path: str
     address: str  # the URL with no credentials and no query
     stored: Json
-    credentials: list[str]
+    credentials: list[Secret]
 
 
 @lru_cache(maxsize=256)

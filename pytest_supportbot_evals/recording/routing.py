@@ -45,7 +45,6 @@ def choose_route(scope: Scope, request: Request) -> Route:
         message = f"The request to {target.address} has not been recorded, and cannot be: {why}"
         reason = "call from a shared thread" if shared else "call outside its row"
         raise session.blocked_by(EvalError(message, reason=reason))
-    run.redactor.learn_all(credentials.in_body(sent.content, of_model=bool(sent.model)))
     return through(Exchange(session, sent))
 
 

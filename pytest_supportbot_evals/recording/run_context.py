@@ -2,50 +2,57 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.budget import Budget
-from ..core.redaction import Redactor, compile_patterns, map_strings
+from ..core.redaction import Redactor, compile_patterns
 from ..core.settings import Settings
 from ..providers.prices import OwnPrices
 from .adapters import installed_hooks
 from .addresses import Passthrough
 from .credentials import in_url
+from .matching import Matcher
 from .scope import Scope
 from .session import RecordingSession
+from .store.folder import CassetteFolder
 
 if TYPE_CHECKING:
     from ..core.record import Mode
-
-canonical_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+    from .reuse import Reuse
 
 
 class RunContext:
-    def __init__(self, settings: Settings, budget: Budget) -> None:
+    def __init__(self, settings: Settings, budget: Budget, *, has_folder: bool = True) -> None:
         self.settings, self.budget = settings, budget
         self.prices = OwnPrices(settings.prices)
         self.passthrough = Passthrough(settings.passthrough)
-        self.ignored = compile_patterns("eval_ignore", settings.ignore)
         self.redactor = Redactor(settings.redact)
         self.redactor.learn_environment()
         self.redactor.learn_all(in_url(settings.base_url or ""))
+        self.matcher = Matcher(self.redactor, compile_patterns("eval_ignore", settings.ignore))
+        self.folder = CassetteFolder(settings.cassettes if has_folder else None)
+        self.notes: list[str] = []
+        # Given the head of a cassette: whether its test, variant or row is gone.
+        self.is_left_over: Callable[[dict[str, Any]], bool] = lambda about: False
 
-    def comparable(self, request: Any) -> Any:
-        """Applied to stored requests too, so a new pattern needs no new recording."""
-        request = self.redactor.data(request)
-        for pattern in self.ignored:
-            request = map_strings(request, lambda text: pattern.sub("[ignored]", text))  # noqa: B023
-        return request
+    @cached_property
+    def reuse(self) -> Reuse:
+        from .reuse import Reuse
 
-    def key(self, kind: str, request: Any) -> str:
-        text = canonical_json(request)
-        if self.ignored or self.redactor.personal or self.redactor.secrets_in(text):
-            text = canonical_json(self.comparable(request))
-        return kind + text
+        return Reuse(self.folder, self.matcher, lambda about: self.is_left_over(about))
+
+    def take_news(self) -> dict[str, Any]:
+        """What the controller has yet to hear. Rows in other threads may be adding to it."""
+        outbox, released, notes = self.folder.outbox or {}, self.folder.released, self.notes
+        return {
+            "files": {name: outbox.pop(name) for name in list(outbox)},
+            "released": [released.pop() for _ in range(len(released))],
+            "notes": [notes.pop(0) for _ in range(len(notes))],
+        }
 
 
 @contextmanager
@@ -61,7 +68,7 @@ def use_cassette(
     """
     settings = Settings(mode=mode, **options)
     session = RecordingSession(
-        RunContext(settings, Budget(settings.budget)),
+        RunContext(settings, Budget(settings.budget), has_folder=False),
         str(path) if path else None,
         {},
         lambda mode: f"use_cassette({str(path)!r}, mode={mode!r})",

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import threading
-from collections import deque
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import Blocked, EvalError, StoredFileError
-from ..core.files import write_atomically
-from ..core.plain import plain
 from .call import Call, Kind
-from .cassette import Cassette, Entry, is_reusable
-from .credentials import masked
+from .playback import Playback
 from .scope import current, enclosing_call
 from .spans import Timeline
+from .stand_ins import refuse_to_send
 
 if TYPE_CHECKING:
     from ..core.record import Mode, Span
-    from ..datasets.case import Case
+    from .row_identity import RowIdentity
     from .run_context import RunContext
+    from .store.cassette import Timing
     from .traffic import TrafficReader
 
 OWN_THREADS = "eval-"
@@ -28,6 +26,8 @@ OWN_THREADS = "eval-"
 
 class RecordingSession:
     """`command` gives the command that runs this row in a mode; `about` heads the file."""
+
+    shared = False
 
     def __init__(
         self,
@@ -43,12 +43,19 @@ class RecordingSession:
         self.timeline = Timeline()
         # At import only model calls are ours, and other files' recordings share the cassette.
         self.at_import = False
-        self.row: Case | None = None
+        self.row: RowIdentity | None = None
         self.jury: set[str] = set()
         self.faults: list[EvalError] = []
         self.lock = threading.Lock()
-        self.cassette: Cassette | None = None
-        self.unplayed: dict[str, deque[Entry]] = {}
+
+    @cached_property
+    def playback(self) -> Playback | None:
+        return Playback(self, self.path) if self.path else None
+
+    def release(self) -> None:
+        """Break the cycles, so that the row's traffic is freed now."""
+        self.calls.clear()
+        vars(self).pop("playback", None)
 
     @property
     def own_calls(self) -> list[Call]:
@@ -59,66 +66,45 @@ class RecordingSession:
     def application_calls(self) -> list[Call]:
         return [call for call in self.own_calls if call.role == "application"]
 
-    def begin(self, kind: Kind, request: dict[str, Any], *, model: str | None = None) -> Call:
-        """Match a request to the cassette. If that fails, the call is live or it is blocked."""
+    def begin(
+        self, kind: Kind, request: dict[str, Any], *, model: str | None = None, live: bool = False
+    ) -> Call:
+        """Match a request to the cassette. If that fails, the call goes live or is blocked.
+
+        A `live` call is priced, but is never matched or stored.
+        """
         call = Call(self, kind, request, model)
-        call.key = self.run.key(kind, request)
         call.parent_span = self.timeline.current_span()
         enclosing = enclosing_call.get()
         call.enclosed = enclosing is not None and not enclosing.finished
-        if self.mode != "live" and not call.enclosed:
-            with self.lock:
-                self.match(call)
+        call.recorded = not (live or call.enclosed or self.mode == "live")
+        if call.recorded and self.playback:
+            try:
+                with self.lock:
+                    self.playback.match(call)
+            except StoredFileError as problem:
+                raise self.blocked_by(problem) from None
+        else:
+            call.learn_credentials()
         if call.live:
-            if self.mode == "replay":
-                from .mismatch import explain
-
-                raise self.blocked_by(EvalError(explain(self, call), reason="not recorded"))
-            self.permit_spending(priced=model is not None)
+            self.permit(call, in_replay=live)
         self.calls.append(call)
         return call
 
-    def match(self, call: Call) -> None:
-        if self.cassette is None:
-            self.load()
-        if self.unplayed and not self.unplayed.get(call.key):
-            # A run with no secrets sends a stand-in where the recording had a credential.
-            for ambiguous_too in (False, True):
-                request = masked(call.request, ambiguous_too=ambiguous_too)
-                if self.unplayed.get(key := self.run.key(call.kind, request)):
-                    call.request, call.key = request, key
-                    break
-        if waiting := self.unplayed.get(call.key):
-            if self.mode == "replay" or (self.mode == "record" and is_reusable(waiting[0])):
-                call.stored = waiting.popleft()
-            elif self.mode == "record":
-                waiting.rotate(-1)
+    def permit(self, call: Call, *, in_replay: bool) -> None:
+        if self.mode == "replay" and not in_replay:
+            from .mismatch import explain
 
-    def load(self) -> None:
-        assert self.path is not None
-        try:
-            self.cassette = Cassette.read(self.path, self.repair)
-        except StoredFileError as problem:
-            if self.mode != "rerecord" or problem.reason != "damaged cassette":
-                raise self.blocked_by(problem) from None
-            self.cassette = Cassette([])
-        for entry in self.cassette.calls:
-            key = self.run.key(entry["kind"], entry["request"])
-            self.unplayed.setdefault(key, deque()).append(entry)
+            raise self.blocked_by(EvalError(explain(self, call), reason="not recorded"))
+        if refusal := refuse_to_send(self, call):
+            raise self.blocked_by(refusal)
+        self.permit_spending(priced=call.model is not None)
 
-    def references(self, request: dict[str, Any]) -> dict[str, str]:
-        """Names for the personal values that a replay will have again: the request's and row's."""
-        find = self.run.redactor.personal_values
-        if not self.run.redactor.personal:
-            return {}
-        named = {str(place): value for place, value in enumerate(find(request))}
-        if self.row is not None:
-            cells = plain({column: self.row[column] for column in self.row})
-            named |= {f"{self.row.digest}.{n}": value for n, value in enumerate(find(cells))}
-        return named
+    def path_of(self, call: Call) -> str:
+        return self.playback.track(self.playback.juror_of(call)).path if self.playback else ""
 
     def repair(self) -> str:
-        return f"Restore it from git, or record it anew:\n  {self.command('rerecord')}"
+        return f"Restore it from git, or record it again:\n  {self.command('rerecord')}"
 
     def blocked_by(self, problem: EvalError) -> BaseException:
         """Note a fault that makes the row an error even if the application swallows it."""
@@ -154,39 +140,19 @@ class RecordingSession:
         return next(iter(failed.values()), None)
 
     def spans(self, reader: TrafficReader | None = None) -> list[Span]:
-        timing = self.cassette.timing if self.cassette and self.mode != "rerecord" else None
+        own = self.playback.tracks.get(None) if self.playback and self.mode != "rerecord" else None
+        timing = own.cassette.timing if own else None
         return self.timeline.spans(self.own_calls, timing, reader)
 
-    def missed_before_redaction(self) -> list[str]:
-        """Why the row missed when it was recorded, if it is replayed on text with masks in it."""
-        on_masks = any(call.stored and "redacted" in call.stored for call in self.calls)
-        return self.cassette.missed if self.cassette and on_masks else []
+    def timing(self) -> Timing | None:
+        return self.timeline.worth_keeping(self.spans())
 
-    def save(self, *, whole: bool, missed: Sequence[str] = ()) -> str | None:
-        """Write what changed, and return its text. A row that is not `whole` loses nothing."""
-        old = self.cassette
-        if self.mode not in ("record", "rerecord") or old is None or self.path is None:
-            return None
-        if self.mode == "rerecord" and not whole and old.calls:
-            return None
-        kept = [call for call in self.own_calls if call.finished]
-        kept = [call for call in kept if not call.error or call.excused or call.ask_again]
-        new = Cassette([call.entry() for call in kept])
-        if any("redacted" in entry for entry in new.calls):
-            new.missed = self.run.redactor.data(list(missed) if whole else old.missed)
-        asked_anew = {call.key for call in kept if call.live}
-        for key, entries in self.unplayed.items():
-            for entry in entries:
-                other_jury = entry["kind"] == "judge" and entry.get("model") not in self.jury
-                if other_jury or ((self.at_import or not whole) and key not in asked_anew):
-                    new.calls.append(entry)
-        if new.substance() == old.substance():
-            return None
-        if whole:
-            new.timing = self.run.redactor.data(self.timeline.worth_keeping(self.spans()))
-        text = new.text(self.run.redactor.data(self.about))
-        write_atomically(Path(self.path), text)
-        return text
+    def save(self, *, whole: bool, missed: Sequence[str] = ()) -> None:
+        """A row that is not `whole` loses nothing. `missed` is why its test missed."""
+        if self.playback and self.mode in ("record", "rerecord"):
+            from .saving import save
+
+            save(self.playback, whole=whole, missed=missed)
 
 
 def tool_calls() -> list[dict[str, Any]]:

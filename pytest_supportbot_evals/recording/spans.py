@@ -14,7 +14,7 @@ from .call import KIND_OF_ROLE
 if TYPE_CHECKING:
     from ..core.record import Span
     from .call import Call
-    from .cassette import Timing
+    from .store.cassette import Timing
     from .traffic import TrafficReader
 
 

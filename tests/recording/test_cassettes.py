@@ -104,7 +104,7 @@ def test_a_full_disk_stops_the_run_and_keeps_the_older_cassette(project, server)
     run = project.run("--eval-mode=rerecord", "-s", preexec_fn=limit)
     assert (run.code, len(server.requests)) == (1, 4)
     assert "Could not write" in run.out
-    assert project.files() == before
+    assert project.files("cassettes/test_evals") == before
 
 
 def test_two_recordings_at_once_corrupt_nothing(project):
@@ -120,7 +120,7 @@ def test_two_recordings_at_once_corrupt_nothing(project):
         (lambda text: text[:50], "is damaged", True),
         (lambda text: f"<<<<<<< HEAD\n{text}=======\n", "merge conflict", True),
         (lambda text: text.replace('"choices"', '"gone"'), "is damaged", True),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer", False),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer", False),
     ],
 )
 def test_a_damaged_cassette_is_named_with_its_repair(project, damage, said, repairable):

@@ -1,10 +1,9 @@
-import json
-
 import httpx
 import pytest
 
 from pytest_supportbot_evals import LLM, Blocked, recorded, use_cassette
 from pytest_supportbot_evals.providers.formats import CHAT
+from pytest_supportbot_evals.recording.store.cassette import Cassette
 from tests.support.project import row
 from tests.support.server import Response, failure
 
@@ -111,8 +110,8 @@ def test_personal_data_that_is_streamed_in_pieces_is_found_and_restored(tmp_path
     for mode in ("record", "replay"):
         with use_cassette(tmp_path / "row.json", mode=mode, redact=[EMAIL]):
             assert streamed_text() == "to ann@example.test now"
-    (call,) = json.loads((tmp_path / "row.json").read_text())["calls"]
-    assert text_of(call["response"]["lines"]) == "to [redacted:0] now"
+    (call,) = Cassette.parse((tmp_path / "row.json").read_bytes(), "row.json", None).calls
+    assert text_of(call["response"]["lines"]) == "to [redacted:q{3}@q{7}.q{4} as request.0] now"
 
 
 def test_model_text_commands_no_terminal_or_ci_runner(project):

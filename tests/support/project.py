@@ -127,4 +127,5 @@ class Project:
 
     def files(self, folder="cassettes"):
         found = (path for path in sorted((self.path / folder).rglob("*")) if path.is_file())
+        found = (path for path in found if path.name != ".gitattributes")
         return {path.relative_to(self.path).as_posix(): path.read_bytes() for path in found}
