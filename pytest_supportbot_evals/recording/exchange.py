@@ -8,6 +8,7 @@ import zlib
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from ..core.errors import EvalError, ModelError
 from ..core.limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
@@ -16,10 +17,12 @@ from ..providers.streams import ended
 from ..providers.wire_format import billed
 from . import credentials
 from .bodies import Json, parameters, response_body, response_bytes
+from .protocol import MCP_HANDSHAKE, MCP_SESSION, is_json_rpc, is_mcp, with_rpc_id
 from .scope import let_through
 
 if TYPE_CHECKING:
     from .adapters.seam import Answer
+    from .call import Call
     from .outgoing import Outgoing
     from .session import RecordingSession
 
@@ -32,12 +35,12 @@ GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 class Exchange:
     """If `call.live`, an adapter reports the response as it comes; if not, it builds `stored`."""
 
-    def __init__(self, session: RecordingSession, sent: Outgoing) -> None:
+    def __init__(self, session: RecordingSession, sent: Outgoing, *, live: bool = False) -> None:
         self.session, self.sent = session, sent
         self.address, self.api = sent.target.address, sent.api
         self.learn = session.run.redactor.learn_all
         self.status, self.received = 0, bytearray()
-        self.call = session.begin("http", sent.stored, model=sent.model)
+        self.call = session.begin("http", sent.stored, model=sent.model, live=live)
 
     def stored(self) -> Answer:
         def read(response: Json) -> Reply | None:
@@ -47,6 +50,8 @@ class Exchange:
 
         self.call.replay(read)
         content = bytes(self.received)
+        if is_json_rpc(self.sent.content) and "id" in self.sent.content:
+            content = with_rpc_id(content, self.sent.content["id"])
         if self.sent.request.raw and self.call.response.get("gzip"):
             content, self.headers["content-encoding"] = gzip.compress(content), "gzip"
         return self.status, self.headers, self.stored_chunks(content)
@@ -84,6 +89,7 @@ class Exchange:
         self.learn(credentials.in_headers(headers))
         given = {name.lower(): value for name, value in headers}
         self.status, self.length = status, given.get("content-length")
+        self.has_session = MCP_SESSION in given or MCP_SESSION in self.sent.request.headers
         self.encoding = given.get("content-encoding", "").lower() if self.sent.request.raw else ""
         kept = {*KEPT_HEADERS, *map(str.lower, self.session.settings.headers)}
         if self.sent.request.method == "HEAD":
@@ -100,8 +106,7 @@ class Exchange:
         self.received += chunk
         if len(self.received) > MAX_REPLY_BYTES:
             self.fail("reply too large", REPLY_TOO_LARGE)
-            assert self.call.error is not None
-            raise self.session.blocked_by(self.call.error)
+            raise self.session.blocked_by(self.call.error or EvalError(REPLY_TOO_LARGE))
         return chunk
 
     def tee(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -149,6 +154,9 @@ class Exchange:
         elif self.api and self.status < 300:
             self.finish_model_call(response)
         else:
+            # The next live call needs a real session, so `record` opens one again.
+            opens_session = self.has_session and is_mcp(self.sent.content)
+            self.call.ask_again = opens_session and self.sent.content.get("method") in MCP_HANDSHAKE
             self.call.finish(response)
 
     def finish_model_call(self, response: Json) -> None:
@@ -173,3 +181,27 @@ class Exchange:
         if not self.call.finished:
             reason = f"{'provider' if self.api else 'service'} {reason}"
             self.call.fail(ModelError(f"{self.address}: {message}", reason=reason))
+
+
+class OwnServerExchange(Exchange):
+    """A model request to a server in this process: a fake model, or a bot that speaks that API."""
+
+    def __init__(self, session: RecordingSession, sent: Outgoing) -> None:
+        super().__init__(session, sent, live=True)
+        to_own_servers.add(self.call)
+
+    def finish_model_call(self, response: Json) -> None:
+        later = self.session.calls[self.session.calls.index(self.call) :]
+        if any(call.model and call not in to_own_servers for call in later):
+            self.leave_out()  # the calls behind it are the ones that count
+        else:
+            super().finish_model_call(response)
+
+    def fail(self, reason: str, message: str) -> None:
+        self.leave_out()  # the application failed, not a provider
+
+    def leave_out(self) -> None:
+        self.call.enclosed = self.call.finished = True
+
+
+to_own_servers: WeakSet[Call] = WeakSet()

@@ -11,6 +11,7 @@ from ..core.files import digest
 from . import credentials
 from .adapters.seam import Route
 from .exchange import Exchange
+from .protocol import MCP_SESSION
 from .session import RecordingSession
 from .stand_in_keys import STAND_IN
 
@@ -49,7 +50,7 @@ def route(scope: Scope, sent: Outgoing) -> Route | None:
     if sent.target.path.endswith(MODEL_TABLES):
         # The table shapes requests, so a recording must be made with the copy that a replay has.
         return Route() if scope.session.mode == "live" or scope.models_only else answered(404, None)
-    if "mcp-session-id" in sent.request.headers and sent.request.method in ("GET", "DELETE"):
+    if MCP_SESSION in sent.request.headers and sent.request.method in ("GET", "DELETE"):
         return answered(405, None) if replaying else Route()  # a session's notices, and its end
     if is_token_fetch(sent.stored):
         return token_route(scope, sent)

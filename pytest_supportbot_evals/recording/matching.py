@@ -13,6 +13,7 @@ from ..core.exact import exact_form
 from ..core.personal import MASK, Found
 from ..core.redaction import Redactor, map_strings
 from .credentials import masked
+from .protocol import normalised, pairing, tool_ids
 from .store.packing import CONVERSATIONS
 
 Request = dict[str, Any]
@@ -28,6 +29,7 @@ class Read(NamedTuple):
     stored: Request  # with nothing private in it
     key: str
     personal: list[str]  # what each of its masks stands for
+    tool_ids: Sequence[str] = ()
 
 
 def identical(one: Request, other: Request) -> bool:
@@ -48,6 +50,7 @@ class Matcher:
 
         It is given a request, or one message of it as `{"messages": [message]}`.
         """
+        stored = normalised(stored)
         for pattern in self.ignored:
             stored = map_strings(stored, lambda text: pattern.sub("[ignored]", text))  # noqa: B023
         return stored
@@ -65,7 +68,9 @@ class Matcher:
         rest = self.part(with_field(request, name, []))
         parts = [self.part({name: [message]}) for message in body[name]]
         messages = [message for part in parts for (message,) in part.stored.values()]
-        key = sha256("".join([rest.key, *(part.key for part in parts)]).encode()).hexdigest()[:32]
+        pairs = pairing([each for part in parts for each in part.tool_ids])
+        keys = "".join([rest.key, *(part.key for part in parts), pairs])
+        key = sha256(keys.encode()).hexdigest()[:32]
         personal = [value for part in (rest, *parts) for value in part.personal]
         return Read(with_field(rest.stored, name, messages), key, personal)
 
@@ -76,7 +81,8 @@ class Matcher:
         key = sha256(canonical_json(self.comparable(stored)).encode()).hexdigest()[:32]
         has_masks = self.redactor.personal and MASK.encode() in exact_form(stored)
         personal = self.redactor.personal_values(part) if has_masks else []
-        read = self.known[form] = Read(stored, key, personal)
+        ids = [holder[field] for holder, field in tool_ids(stored)]
+        read = self.known[form] = Read(stored, key, personal, ids)
         self.size += len(form) + 500
         return read
 

@@ -9,8 +9,7 @@ from ..core.errors import EvalError
 from . import credentials, housekeeping
 from .adapters.own_servers import ROW_HEADER
 from .adapters.seam import Request, Route
-from .addresses import written
-from .exchange import Exchange
+from .exchange import Exchange, OwnServerExchange
 from .outgoing import Outgoing
 from .scope import Scope, current, open_scopes
 
@@ -29,11 +28,12 @@ def choose_route(scope: Scope, request: Request) -> Route:
     run.redactor.learn_all(target.credentials)
     run.redactor.learn_all(credentials_in(request.headers))
     if run.passthrough.is_own_server(target.host, target.port):
-        return Route(headers={ROW_HEADER: str(id(scope))})
+        exchange = OwnServerExchange(session, sent) if sent.model else None
+        own = through(exchange) if exchange else Route()
+        own.headers[ROW_HEADER] = str(id(scope))
+        return own
     if run.passthrough.allows(target.host, target.port):
-        if sent.model:
-            run.budget.unseen.add(written(target.host, target.port))
-        return Route()
+        return through(Exchange(session, sent, live=True)) if sent.model else Route()
     if sent.model:
         run.passthrough.models.add(target.address)
     elif route := housekeeping.route(scope, sent):

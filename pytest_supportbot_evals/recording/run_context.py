@@ -66,6 +66,8 @@ def use_cassette(
 
     `options` are named as the ini keys, less `eval_`: `base_url`, `prices`, `timeout` and so on.
     """
+    if mode not in (modes := ("replay", "record", "rerecord", "live")):
+        raise ValueError(f"mode must be one of {', '.join(modes)}, not {mode!r}.")
     settings = Settings(mode=mode, **options)
     session = RecordingSession(
         RunContext(settings, Budget(settings.budget), has_folder=False),

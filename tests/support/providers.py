@@ -38,10 +38,16 @@ def responses(streamed):
             "type": "message",
             "content": [{"type": "output_text", "text": "Hi there", "annotations": []}],
         },
-        {"type": "function_call", "name": "lookup", "arguments": json.dumps(ARGUMENTS)},
+        {
+            "type": "function_call",
+            "call_id": "c1",
+            "name": "lookup",
+            "arguments": json.dumps(ARGUMENTS),
+        },
     ]
     usage = {"input_tokens": 12, "output_tokens": 7}
     body = {"id": "r1", "model": "m", "status": "completed", "output": output, "usage": usage}
+    body["created_at"] = 1
     if not streamed:
         return body
     deltas = [{"type": "response.output_text.delta", "delta": piece} for piece in TEXT]

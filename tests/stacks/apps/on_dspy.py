@@ -14,4 +14,4 @@ async def way_async(question):
 
 
 def way_through_litellm(question):
-    return dspy.LM("openai/m", api_base=SERVER, engine="litellm")(question)[0]["text"]
+    return dspy.LM("hosted_vllm/m", api_base=SERVER, engine="litellm")(question)[0]["text"]

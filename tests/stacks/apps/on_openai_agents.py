@@ -9,8 +9,8 @@ default_exporter().endpoint = f"{SERVER}/v1/traces/ingest"
 agent = Agent(name="support", model="m", tools=[function_tool(lookup)])
 
 
-def way_flushed(question):
-    answer = Runner.run_sync(agent, question).final_output
+async def way_flushed(question):
+    answer = await way_async(question)
     flush_traces()
     return answer
 
