@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from ssl import PROTOCOL_TLS_CLIENT, SSLContext
 
-import httpx2
+import httpx
 
 from ..core.limits import MAX_REPLY_BYTES, REPLY_TOO_LARGE
 from ..recording.addresses import is_loopback
@@ -19,14 +19,14 @@ from .failures import Failure
 from .routes import Route
 
 # One client for each call in flight: a shared pool rescans all its connections on every request.
-idle_clients: dict[bool, list[httpx2.Client]] = {True: [], False: []}
+idle_clients: dict[bool, list[httpx.Client]] = {True: [], False: []}
 tls_lock = threading.Lock()
 
 
-def post(route: Route, url: str, content: bytes, deadline: float) -> tuple[httpx2.Response, bytes]:
+def post(route: Route, url: str, content: bytes, deadline: float) -> tuple[httpx.Response, bytes]:
     """Raises `TimeoutError` at the deadline, and `Failure` for anything else that goes wrong."""
 
-    def authorise(request: httpx2.Request) -> httpx2.Request:
+    def authorise(request: httpx.Request) -> httpx.Request:
         request.headers["authorization"] = f"Bearer {route.key()}"
         return request
 
@@ -50,16 +50,16 @@ def post(route: Route, url: str, content: bytes, deadline: float) -> tuple[httpx
                     raise Failure("reply too large", REPLY_TOO_LARGE)
         if time.monotonic() < deadline:
             return response, bytes(raw)
-    except httpx2.ConnectError as problem:
+    except httpx.ConnectError as problem:
         remedy = "Start it with `ollama serve`." if route.provider == "Ollama" else None
         remedy = remedy or "Check that the server is running and the address is right."
         message = f"cannot connect ({problem})"
         raise Failure("server unreachable", message, retry=True, remedy=remedy) from None
-    except (httpx2.LocalProtocolError, httpx2.UnsupportedProtocol, httpx2.InvalidURL, UnicodeError):
+    except (httpx.LocalProtocolError, httpx.UnsupportedProtocol, httpx.InvalidURL, UnicodeError):
         remedy = f"Check the address, and {route.key_variable or 'the key'} for stray characters."
         raise Failure("bad request", "the request cannot be sent", remedy=remedy) from None
-    except httpx2.HTTPError as problem:
-        if time.monotonic() < deadline and not isinstance(problem, httpx2.TimeoutException):
+    except httpx.HTTPError as problem:
+        if time.monotonic() < deadline and not isinstance(problem, httpx.TimeoutException):
             raise Failure("connection lost", f"{problem!r}", retry=True) from None
     raise TimeoutError
 
@@ -69,11 +69,11 @@ class Watchdog:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.deadlines: dict[httpx2.Response, float] = {}
+        self.deadlines: dict[httpx.Response, float] = {}
         self.thread: threading.Thread | None = None
 
     @contextmanager
-    def watching(self, response: httpx2.Response, deadline: float) -> Iterator[None]:
+    def watching(self, response: httpx.Response, deadline: float) -> Iterator[None]:
         with self.lock:
             self.deadlines[response] = deadline
             if not (self.thread and self.thread.is_alive()):
@@ -100,26 +100,26 @@ class Watchdog:
 WATCHDOG = Watchdog()
 
 
-def cut_off(response: httpx2.Response) -> None:
+def cut_off(response: httpx.Response) -> None:
     with suppress(OSError, KeyError, AttributeError):
         response.extensions["network_stream"].get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
 
 @lru_cache(maxsize=64)
-def parsed(url: str) -> tuple[httpx2.URL, bool]:
+def parsed(url: str) -> tuple[httpx.URL, bool]:
     """The address, and whether it is plain HTTP on loopback, which needs no proxy."""
-    address = httpx2.URL(url)
+    address = httpx.URL(url)
     return address, address.scheme == "http" and is_loopback(address.host)
 
 
 @contextmanager
-def borrowed_client(local: bool) -> Iterator[httpx2.Client]:
+def borrowed_client(local: bool) -> Iterator[httpx.Client]:
     try:
         client = idle_clients[local].pop()
     except IndexError:
         headers = {"content-type": "application/json"}
         with tls_lock:
-            client = httpx2.Client(headers=headers, verify=tls_context(local), trust_env=not local)
+            client = httpx.Client(headers=headers, verify=tls_context(local), trust_env=not local)
     try:
         yield client
     finally:
@@ -129,7 +129,7 @@ def borrowed_client(local: bool) -> Iterator[httpx2.Client]:
 @cache
 def tls_context(local: bool) -> SSLContext:
     """Loading certificates is slow. A context that trusts none suits plain HTTP on loopback."""
-    return SSLContext(PROTOCOL_TLS_CLIENT) if local else httpx2.create_ssl_context()
+    return SSLContext(PROTOCOL_TLS_CLIENT) if local else httpx.create_ssl_context()
 
 
 def close_clients() -> None:
