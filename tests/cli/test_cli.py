@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -120,6 +123,26 @@ def test_a_refusal_is_one_line_and_exit_2(command, line, message):
     assert done.exit_code == 2
     (said,) = done.stderr.splitlines()
     assert message in said
+
+
+def test_compare_lists_the_answers_that_changed_with_no_change_of_outcome(command):
+    a, b = record(cases("PP")), record([case("r0"), case("r1", output="Yes!")])
+    (found,) = json.loads(command("compare a.json b.json --json", a=a, b=b).stdout)["comparisons"]
+    assert found["changed"] == ["r1"]
+
+
+def test_output_that_cannot_hold_a_character_gets_an_escape(tmp_path):
+    save_record(record([case("退款", "miss", variant=v) for v in "退b"]), tmp_path / "run.json")
+    command = [sys.executable, "-c", "from pytest_supportbot_evals.cli.app import app; app()"]
+    for name, escaped in (("report", b"&#36864;"), ("compare", rb"\u9000")):
+        env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        printed = subprocess.check_output([*command, name, tmp_path / "run.json"], env=env)
+        assert escaped in printed
+
+
+def test_a_missing_argument_is_a_usage_error(command):
+    done = command("report")
+    assert (done.exit_code, "Missing argument" in done.stderr) == (2, True)
 
 
 def test_init_says_what_it_wrote_and_what_comes_next(command, tmp_path):

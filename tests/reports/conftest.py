@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from pytest_supportbot_evals.core.files import write_atomically
+from pytest_supportbot_evals.reports.page import render_page
 from tests.reports.showcase import write_showcase
 from tests.support.project import Project
 from tests.support.server import Server
@@ -15,19 +17,45 @@ def showcase(tmp_path_factory):
         write_showcase(project)
         project.record()
     assert project.replay("--html=report.html").counts == (26, 8, 0)
+    (project.path / "run.json").rename(project.path / "whole.json")
     return project
 
 
+@pytest.fixture
+def report(showcase):
+    return showcase.path / "report.html"
+
+
+@pytest.fixture
+def page_of(tmp_path):
+    def write(run):
+        write_atomically(tmp_path / "made.html", render_page(run))
+        return tmp_path / "made.html"
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        found = next(filter(None, map(shutil.which, names)), None)
+        return found or pytest.skip(f"this test needs `{names[0]}` on PATH")
+
+    return find
+
+
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
     """Closed after each module, as Playwright keeps an event loop running in this thread."""
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if not chromium:
-        pytest.skip("the report's browser tests need `chromium` on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright, program):
+    return playwright.chromium.launch(executable_path=program("chromium", "chromium-browser"))
 
 
 @pytest.fixture
@@ -35,8 +63,8 @@ def visit(browser):
     """Opens a report from file://. Any request, console message or dialog fails the test."""
     trouble, pages = [], []
 
-    def open_page(path, address="", **options):
-        page = browser.new_page(**options)
+    def open_page(path, address="", beside=None, **options):
+        page = (beside.context if beside else browser.new_context(**options)).new_page()
         pages.append(page)
         own = path.as_uri()
         page.on("request", lambda sent: sent.url.startswith(own) or trouble.append(sent.url))
@@ -48,5 +76,5 @@ def visit(browser):
 
     yield open_page
     for page in pages:
-        page.close()
+        page.context.close()
     assert trouble == []

@@ -2,43 +2,31 @@
 
 import json
 import shlex
+import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from pytest_supportbot_evals.core.files import write_atomically
-from pytest_supportbot_evals.reports.page import render_page
-from tests.support.records import case, cases, record
+from pytest_supportbot_evals.results.storage import load_record
+from tests.support.records import against, case, cases, record
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--\"'"
-
-
-@pytest.fixture
-def report(showcase):
-    return showcase.path / "report.html"
-
-
-@pytest.fixture
-def page_of(tmp_path):
-    def write(*records):
-        write_atomically(tmp_path / "made.html", render_page(*records))
-        return tmp_path / "made.html"
-
-    return write
+PHONE = {"width": 360, "height": 700}
 
 
 def test_the_first_screen_needs_no_script(visit, report):
     page = visit(report, java_script_enabled=False)
-    for words in ("Failed", "DEMO MODE (cached)", "missing issue_refund", "$0.06", "26/34 cases"):
+    for words in ("Failed", "REPLAY", "missing issue_refund", "$0.06", "26/34 cases"):
         expect(page.get_by_text(words).first).to_be_in_viewport()
     expect(page.locator(".scoreboard")).to_contain_text("66.7% [39.1, 86.2]")
     expect(page.locator("#tests")).to_contain_text("test_ordinary")
 
 
-def test_failures_are_grouped_largest_first_and_can_be_filtered(visit, report):
+def test_failures_are_grouped_by_reason_and_can_be_filtered(visit, report):
     page = visit(report)
-    expect(page.locator(".reason > summary > b")).to_have_text(["2", "2", "1", "1", "1", "1", "26"])
+    expect(page.locator(".reason > summary > b")).to_have_text(["1", "2", "2", "1", "1", "1", "26"])
     for name, value, left in [
         ("suite", "routing", 24),
         ("model", "small", 12),
@@ -73,9 +61,9 @@ def test_a_row_opens_by_keyboard_and_its_link_can_be_shared(visit, report):
 
 def test_a_row_shows_its_conversation_and_calls_and_its_command_reruns_it(visit, report, showcase):
     page = visit(report)
-    page.locator(".highlights a").click()
+    page.locator(".examples a").click()
     expect(page.locator(".bubble.missed")).to_contain_text("Done.")
-    expect(page.locator("dialog td .pill")).to_have_text(["match", "missing"])
+    expect(page.locator("dialog [data-label=Result]")).to_have_text(["match", "missing"])
     page.goto(f"{report.as_uri()}#row=t1&of=routing [small]")
     command = page.locator(".command pre", has_text="t1").inner_text()
     (rerun,) = showcase.run(*shlex.split(command)[1:]).record["cases"]
@@ -88,55 +76,100 @@ def test_repeats_stand_side_by_side(visit, page_of):
     expect(page.locator("h3:text('Repeats') + .columns .value")).to_have_text(["first", "second"])
 
 
-def test_compare_lets_the_reader_pick_a_and_b(visit, report):
-    page = visit(report)
-    page.get_by_role("link", name="Compare").click()
-    expect(page.locator(".sentence")).to_contain_text("+33 points more accurate (4 fixed, 0 broken")
-    expect(page.locator("a.line b")).to_have_text(["t1", "t3", "t7", "t9"])
-    expect(page.locator(".scatter .front")).to_have_count(2)
-    page.select_option("[name=a]", "large")
-    expect(page.locator(".sentence")).to_contain_text("costs 0.25x as much")
+def test_each_common_miss_links_to_just_as_many_rows_as_it_counts(visit, page_of):
+    miss = {"tolerated": True, "reasons": ["late", "turn 2: rude"], "reason": "late"}
+    rows = [*cases("MMM", **miss), case("x", "miss", tolerated=True, reason="too late")]
+    page = visit(page_of(record([*rows, *cases("M", suite="other", **miss)], floor=0)))
+    for reason in ("late", "rude"):
+        page.locator(".highlights li", has_text=f"{reason} 3 cases").get_by_role("link").click()
+        expect(page.get_by_role("status")).to_contain_text("Showing 3 of 5")
+        expect(page.locator(".why")).to_have_text([reason])
 
 
-def test_compare_shows_the_base_branch(visit, page_of):
-    page = visit(page_of(record(cases("PM"), floor=0.1), record(cases("PPP"))), "view=compare")
-    expect(page.locator(".sentence")).to_contain_text("This change is 50 points less accurate")
-    expect(page.locator(".callout")).to_contain_text("rows removed: r2")
-
-
-def test_marks_download_as_a_dataset_that_calibrates_a_judge(visit, report, project):
-    page = visit(report, "view=judge")
-    expect(page.get_by_role("row", name="lax")).to_contain_text("0.0% 0/2")
-    expect(page.get_by_role("row", name="Jury of 3")).to_contain_text("75.0% 3/4")
-    expect(page.locator("a.line b")).to_have_text(["sly"])
-    page.get_by_role("group", name="answers kind").get_by_role("button", name="Pass").click()
-    page.get_by_role("group", name="answers sly").get_by_role("button", name="Fail").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download marks (2)").click()
-    download.value.save_as(project.path / "marks.jsonl")
-    project.server.respond = lambda request: json.dumps({"reason": "fine", "verdict": "pass"})
+def test_the_page_shows_the_differences_that_the_scorer_found_and_no_others(visit, project):
     project.test("""
-        @pytest.mark.golden("marks.jsonl", judges=["j"])
-        def test_marks(case, judge):
-            said = judge(case["output"], case["rubric"], input=case.input, context=case["context"])
-            assert agrees(said, case.expected)
+        EXPECTED = {"paid": "TRUE", "order": {"id": 1}, "team": "billing"}
+
+        @pytest.mark.golden([{"id": "a", "input": "x", "expected": EXPECTED}])
+        def test_fields(case):
+            actual = {"paid": True, "order": {"id": 1, "n": 2}, "team": "sales"}
+            check(exact_match(actual, EXPECTED))
+            check(within(0.5811197051938896, 3, 0.5, name="urgency"))
     """)
-    calibration = project.live().suite["calibration"]
-    assert (calibration["tp"], calibration["fp"], calibration["cases"]) == (1, 1, 2)
-    assert "Be kind." in project.server.requests[0].prompt
+    project.run("--html=report.html")
+    page = visit(project.path / "report.html")
+    expect(page.locator(".line [data-label=Expected]")).to_have_text(["team: billing", ""])
+    expect(page.locator(".line [data-label=Actual]")).to_contain_text(["team: sales", "got 0.5811"])
+    page.locator("a.line").first.click()
+    expect(page.locator(".differences tbody tr")).to_have_text(["✕teambillingsales"])
 
 
-def test_the_trace_nests_a_call_inside_the_applications_span(visit, report):
-    page = visit(report, "view=trace&suite=routing")
-    page.locator(".choices a", has_text="routing [large]").first.click()
-    expect(page.locator(".span .name")).to_contain_text(["route ticket", "large"])
-    expect(page.locator(".span .name").last).to_have_attribute("style", "--depth:1")
-    expect(page.locator(".span", has_text="route ticket")).to_contain_text("$0.004")
+def test_the_commonest_tags_come_first_and_an_answer_keeps_its_home_path(visit, page_of):
+    answer = f"Saved in {Path.home()}/orders"
+    rows = [case(f"r{n}", tags=[f"a{n}", "zebra"], output=answer) for n in range(801)]
+    page = visit(page_of(record(rows)), "row=r0&of=chat [m]")
+    expect(page.locator("[name=tag] option").nth(1)).to_have_text("zebra")
+    expect(page.locator("[name=tag] option")).to_have_count(803)
+    expect(page.locator("dialog")).to_contain_text(answer)
 
 
-def test_every_view_fits_a_phone_in_the_dark(visit, report):
-    page = visit(report, viewport={"width": 360, "height": 700}, color_scheme="dark")
-    for view in ("Compare", "Judge", "Trace", "Evals"):
+def test_the_reader_finds_each_view_as_they_left_it(visit, report):
+    page = visit(report, "view=evals&outcome=miss", viewport={"width": 1000, "height": 600})
+    page.locator(".reason > summary").first.click()
+    entries = page.evaluate("history.length")
+    for line in page.locator("a.line:visible").all()[:3]:
+        line.click()
+        page.get_by_role("button", name="Close").click()
+        expect(page).to_have_url(f"{report.as_uri()}#view=evals&outcome=miss")
+        expect(line).to_be_focused()
+    assert page.evaluate("history.length") == entries + 1  # the row that Forward would open
+    scrolled = page.evaluate("scrollY")
+
+    page.get_by_role("link", name="Trace", exact=True).click()
+    expect(page.get_by_role("heading", name="Trace")).to_be_in_viewport()
+    expect(page.locator("#view")).to_be_focused()
+    for back in (
+        page.get_by_role("link", name="Evals").click,
+        lambda: page.evaluate("history.go(-2)"),
+    ):
+        back()
+        expect(page.locator("[name=outcome]")).to_have_value("miss")
+        expect(page.locator(".reason").first).not_to_have_attribute("open", "")
+        assert page.evaluate("scrollY") == scrolled > 0
+
+
+def test_an_open_row_prints_whole_once_and_dark_on_white(visit, page_of, program):
+    answer = "\n".join(f"line {n} of the answer" for n in range(150))
+    path = page_of(record([case("long", "miss", output=answer, input="wide" * 200 + "END")]))
+    page = visit(path, "row=long&of=chat [m]", color_scheme="dark")
+    page.emulate_media(media="print")
+    expect(page.locator("dialog")).to_have_css("color", "rgb(28, 31, 36)")
+    command = [program("pdftotext"), "-", "-"]
+    printed = subprocess.run(command, input=page.pdf(), capture_output=True).stdout.decode()
+    lines = [printed.count(f"line {n} of") for n in range(150)]
+    assert (lines, printed.count("Run this row again")) == ([1] * 150, 1)
+    assert "END" in printed.replace("\n", "")
+    assert "Scoreboard" not in printed
+
+
+def test_arabic_with_a_latin_word_runs_from_right_to_left(visit, page_of):
+    before, after = "تم شحن طلبك عبر DHL وسيصل غدا", "تم شحن طلبك عبر UPS وسيصل غدا"
+    base = record([case("a", output=before)])
+    run = record([case("a", "miss", input=before, output=after, reason=after)])
+    page = visit(page_of(against(base, run)), "row=a&of=chat [m]")
+    for view in ("changes", "evals"):
+        page.goto(f"{page.url}&view={view}")
+        texts = page.get_by_text("وسيصل")
+        directions = texts.evaluate_all("all => all.map(each => getComputedStyle(each).direction)")
+        assert len(directions) > 6
+        assert set(directions) == {"rtl"}
+
+
+def test_every_view_fits_a_phone_in_the_dark(visit, showcase, page_of):
+    run = load_record(showcase.path / "whole.json")
+    base = record(cases("P", suite="routing", id="t1", model="small"))
+    page = visit(page_of(against(base, run)), viewport=PHONE, color_scheme="dark")
+    for view in ("Compare", "Judge", "Trace", "Evals", "Changes"):
         page.get_by_role("link", name=view, exact=True).click()
         expect(page.locator("nav [aria-current]")).to_have_text(view)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -179,7 +212,7 @@ def test_markup_stays_text_everywhere(visit, project):
         expect(page.locator("nav [aria-current]")).to_have_text(link)
         expect(page.locator("#view")).to_contain_text(MARKUP)
         assert page.locator("img").count() == 0
-    page.locator(".highlights a").first.click()
+    page.locator(".examples a").first.click()
     expect(page.locator("#row-title")).to_contain_text(MARKUP)
     expect(page.locator("#tests .col-testId")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
@@ -192,6 +225,9 @@ def test_thousands_of_rows_are_drawn_a_page_at_a_time(visit, page_of):
     expect(page.locator("a.line")).to_have_count(55)
 
 
-def test_a_link_to_a_row_that_is_gone_says_so(visit, page_of):
-    page = visit(page_of(record([case("a")])), "row=b&of=chat [m]")
+def test_a_link_to_a_row_that_is_gone_says_so_and_can_be_closed(visit, page_of):
+    page = visit(page_of(record([case("a")])), "row=b&of=chat [m]", viewport=PHONE)
     expect(page.locator("dialog")).to_contain_text("This report has no row b")
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("dialog")).to_be_hidden()
+    assert "row=" not in page.url

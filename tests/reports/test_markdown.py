@@ -5,10 +5,11 @@ from html import unescape
 import pytest
 from markdown_it import MarkdownIt
 
+from pytest_supportbot_evals.core.word_diff import word_diff
 from pytest_supportbot_evals.core.wording import cost_text, money, one_line, percent
 from pytest_supportbot_evals.reports.github import publish
 from pytest_supportbot_evals.reports.markdown import render_markdown
-from pytest_supportbot_evals.reports.markdown_text import bullets, table, text
+from pytest_supportbot_evals.reports.markdown_text import bullets, marked, table, text
 from tests.support.project import row
 from tests.support.records import against, case, cases, record
 
@@ -33,6 +34,30 @@ def test_a_baseline_loosened_in_the_same_change_is_in_plain_view():
     assert "Broken (1)" in page
     assert "misses accepted into the baseline (1): r1" in page
     assert "loosened" not in render_markdown(against(change, change))
+
+
+def test_against_a_base_both_answers_are_shown_with_their_differences_marked():
+    base = [case("lost", output="30 days"), case("same", output="Sure"), case("a", suite="calm")]
+    run = [case("lost", "miss", output="60 days"), case("same", output="Sure!"), base[2]]
+    page = render_markdown(against(record(base), record(run)))
+    parts = [
+        "1 broken, 1 changed",
+        "No change: calm",
+        "✅ pass<br><del>30</del> days | ❌ miss: wrong<br><ins>60</ins> days",
+        "Sure<ins>!</ins>",
+    ]
+    places = [page.index(part) for part in parts]
+    assert places == sorted(places)
+    assert page.count("| lost") == 1
+
+
+def test_markup_in_a_changed_answer_stays_text():
+    chance = random.Random(3)
+    for _ in range(300):
+        old, new = ("".join(chance.choices(PIECES, k=6)) for _ in "ab")
+        html = MARKDOWN.render(table(["h"], [[marked(word_diff(old, new), 500)]], 9999))
+        (inside,) = re.findall("<td>(.*?)</td>", html, re.DOTALL)
+        assert "<" not in re.sub("</?(del|ins)>", "", inside), (old, new)
 
 
 def test_any_text_reads_back_as_itself_in_a_cell_and_in_a_list():
@@ -62,16 +87,33 @@ def test_no_field_can_mention_link_or_break_a_table():
 def test_the_worst_run_still_fits_a_comment_with_its_scoreboard():
     long = "|@退" * 400
 
-    def run(outcome):
-        fields = {"reason": long, "output": long, "metrics": {long: {"value": 1, "summary": "sum"}}}
+    def run(outcomes):
+        fields = {
+            "reason": long,
+            "checks": {long: True},
+            "input": long,
+            "metrics": {long: {"value": 1, "summary": "sum"}},
+        }
         rows = [
-            case(f"{n}{long}", outcome, f"{n // 4}{long}", model=f"{n % 2}{long}", **fields)
-            | {"baseline": "pass" if n % 2 else None, "digest": outcome}
+            case(
+                f"{n}{long}",
+                outcomes[n % len(outcomes)],
+                f"{n // 4}{long}",
+                model=f"{n % 2}{long}",
+                **fields,
+            )
+            | {
+                "baseline": "pass" if n % 2 else None,
+                "digest": str(outcomes),
+                "output": f"{outcomes}{long}",
+            }
             for n in range(400)
         ]
         return record(rows, notes=[long] * 50)
 
-    page = render_markdown(against(run("error"), run("miss")))
+    page = render_markdown(
+        against(run(["pass", "miss", "error"]), run(["miss", "pass", "error", "skipped"]))
+    )
     assert len(page.encode()) < 59_000
     assert "more, cut to fit" in page
     assert "**Cost:**" in page

@@ -121,6 +121,16 @@ def test_headlines_are_few():
 ACCEPTED = {"tolerated": True, "baseline": "miss"}
 
 
+def checked(**floors):
+    return record(cases("P", checks={"safe": True, "facts": True}), floors=floors)
+
+
+def with_error_rate(rate):
+    run = record(cases("P"))
+    run["suites"][0]["max_error_rate"] = rate
+    return run
+
+
 @pytest.mark.parametrize(
     ("base", "change", "expected"),
     [
@@ -140,6 +150,16 @@ ACCEPTED = {"tolerated": True, "baseline": "miss"}
         (record(cases("P", tags=["critical"])), record(cases("P")), "critical tag removed"),
         (record(cases("P")), record(cases("P"), gate="paired"), "gate changed"),
         (record(cases("P")), record(cases("P", suite="other")), "no longer runs"),
+        (checked(safe=1.0, facts=0.9), checked(safe=0.8, facts=0.9), "floor for `safe` lowered"),
+        (checked(safe=1.0, facts=0.9), checked(safe=1.0), "floor for `facts` of 0.9 removed"),
+        (checked(safe=1.0), checked(safe=1.0, facts=0.5), "every row had to pass"),
+        (checked(), record(cases("P", checks={"safe": True})), "check `facts` no longer runs"),
+        (record(cases("P")), with_error_rate(0.1), "max_error_rate raised from 0 to 0.1"),
+        (
+            record(cases("P") + cases("PP", suite="b") + cases("P", suite="c")),
+            record(cases("P"), narrowed=True),
+            "its selection leaves out 3 rows",
+        ),
     ],
 )
 def test_each_way_to_loosen_a_check_is_found(base, change, expected):
@@ -155,6 +175,27 @@ def test_a_loosening_of_every_model_is_said_once():
         ("chat", "rows removed", ["r1"]),
         ("chat [y]", "misses accepted into the baseline", ["r0"]),
     ]
+
+
+def test_a_shard_removes_nothing():
+    shard = record(cases("P"), shard={"index": 1, "count": 2, "plan": "p"})
+    changes = changes_since(record(cases("PP") + cases("P", suite="other")), shard)
+    assert (changes["loosened"], changes["suites"][0]["rows"]) == ([], [])
+
+
+def test_a_row_is_changed_if_its_answer_differs_and_its_outcome_does_not():
+    talk = {"conversation": [{"role": "assistant", "content": "Hello"}]}
+    before = [*cases("PMPMP"), case("turns", **talk)]
+    after = [*cases("PMME", output="other"), case("r4"), case("turns", conversation=[])]
+    assert compared(before, after)["changed"] == ["r0", "r1", "turns"]
+
+
+def test_the_same_answers_in_other_repeats_are_no_change():
+    def tries(answers):
+        return [case("a", repeat=n, output=answer) for n, answer in enumerate(answers)]
+
+    assert compared(tries("xy"), tries("yx"))["changed"] == []
+    assert compared(tries("xy"), tries("yz"))["changed"] == ["a"]
 
 
 def test_an_outage_is_no_saving():

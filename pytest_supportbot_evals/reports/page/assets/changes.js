@@ -44,17 +44,24 @@ function beforeAndAfter({ before, after, passes, names }) {
       passes && h("small", `passed ${passes[i]} of ${passes[2]}`),
       side.reason && words("small", side.reason),
     );
-    const answer = answered[i] ? (marked[i] ?? outline(side.output)) : (side.detail ?? "No answer.");
+    const answer = answered[i]
+      ? (marked[i] ?? outline(side.output))
+      : (side.detail ?? "No answer.");
     return h(`div.side.${tone}`, h("h4", title), words("div.value", answer));
   };
-  return h("div.columns", sides.map((side, i) => side && column(side, i)));
+  return h(
+    "div.columns",
+    sides.map((side, i) => side && column(side, i)),
+  );
 }
 
 /** A field of the dataset's row, and what it was if it has been edited. */
 function datasetField(label, name, { before, after }) {
   const [was, now] = [before, after].map((side) => side && name in side && brief(side[name]));
   const isEdited = typeof was === "string" && typeof now === "string" && was !== now;
-  const text = isEdited ? wordDiff(was, now).flatMap((side, i) => [i > 0 && " → ", side]) : now || was;
+  const text = isEdited
+    ? wordDiff(was, now).flatMap((side, i) => [i > 0 && " → ", side])
+    : now || was;
   return text && [h("dt", label), words(isEdited ? "dd.edited" : "dd.clamp", text)];
 }
 
@@ -62,7 +69,10 @@ function changeCard(change) {
   const { id, suite, before, after } = change;
   const row = after ?? (before.suite != null && before);
   const name = row ? h("a", { href: rowLink(row), dir: "auto" }, id) : words("bdi", id);
-  const fields = [datasetField("Input", "input", change), datasetField("Expected", "expected", change)];
+  const fields = [
+    datasetField("Input", "input", change),
+    datasetField("Expected", "expected", change),
+  ];
   return h(
     "article.change",
     h("div", h("b", name), h("small", SUITES[suite].label)),
@@ -93,15 +103,23 @@ function changedRows(pairs, query) {
 
 function changesView() {
   const { against, prompts, suites, others } = DATA.changes;
-  const summary = ({ title, rates, sentence }) => h("li", spaced(h("b", title), rates, h("small", sentence)));
+  const summary = ({ title, rates, sentence }) =>
+    h("li", spaced(h("b", title), rates, h("small", sentence)));
   const list = ({ suite, q }) =>
-    changedRows(suites.filter(({ b }) => isChosen(SUITES[b], { suite })), q);
+    changedRows(
+      suites.filter(({ b }) => isChosen(SUITES[b], { suite })),
+      q,
+    );
   const changed = suites.filter((pair) => pair.rows.length).map(({ b }) => ({ suite: b }));
   return [
     prompts.length > 0 && [h("h2", "What changed in the prompts"), promptChanges(prompts)],
     h("h2", "What changed in the answers"),
     hint(against),
-    h("ul.summaries", paged(suites, summary, 5, 50), others.map((line) => h("li", line))),
+    h(
+      "ul.summaries",
+      paged(suites, summary, 5, 50),
+      others.map((line) => h("li", line)),
+    ),
     changed.length > 0 && searched("Id, text or reason", list, suiteMenu(changed)),
   ];
 }

@@ -59,7 +59,10 @@ function scatterPlot({ ticks, points, front }) {
 function costAgainstQuality(scatter) {
   const { points, front, source } = scatter;
   const line = ({ suite, rate, cost, errors }, index) => {
-    const flags = [front.includes(suite) && pill("pass", "on the front"), errors && pill("error", errors)];
+    const flags = [
+      front.includes(suite) && pill("pass", "on the front"),
+      errors && pill("error", errors),
+    ];
     return [spaced(h("b", `${index + 1}.`), SUITES[suite].setup, flags), rate, cost];
   };
   const head = ["Model, variant", "Pass rate", "Cost of 1,000 answers"];
@@ -91,7 +94,8 @@ function compareView(chosen) {
   const first = pairs.find((pair) => name(pair.a) === chosen.a) ?? pairs[0];
   const rivals = pairs.filter((pair) => pair.a === first.a);
   const pair = rivals.find((each) => name(each.b) === chosen.b) ?? first;
-  const options = (among, side) => unique(among.map((each) => name(each[side]))).map((text) => [text]);
+  const options = (among, side) =>
+    unique(among.map((each) => name(each[side]))).map((text) => [text]);
   const groups = DATA.compare.map((each) => [each.group]);
   return [
     h("h2", "Compare"),

@@ -15,7 +15,8 @@ const rowLink = (row) =>
 /** A labelled menu of [value, text] options that sets one part of the address. */
 function menu(label, name, options, chosen = "", alsoSets = {}) {
   const onchange = ({ target }) => go(address({ ...alsoSets, [name]: target.value }));
-  const option = ([value, text = value]) => h("option", { value, selected: value === chosen }, text);
+  const option = ([value, text = value]) =>
+    h("option", { value, selected: value === chosen }, text);
   return h("label", h("span", label), h("select", { name, onchange }, options.map(option)));
 }
 

@@ -64,4 +64,5 @@ function lazyDetails(selector, summary, body, open = false) {
   return details;
 }
 
-const folded = (title, body, open) => lazyDetails("details.folded", h("summary", title), body, open);
+const folded = (title, body, open) =>
+  lazyDetails("details.folded", h("summary", title), body, open);

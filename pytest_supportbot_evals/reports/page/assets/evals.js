@@ -60,7 +60,10 @@ function reasonGroup({ title, rows, failing }, largest, open) {
   const summary = h(
     `summary.${failing ? "failing" : outcome}`,
     h("b", count(rows.length)),
-    h("span", spaced(words("bdi.why", title), flag && pill("failing", flag), h("small", suites.join(", ")))),
+    h(
+      "span",
+      spaced(words("bdi.why", title), flag && pill("failing", flag), h("small", suites.join(", "))),
+    ),
     largest > 0 && bar(rows.length / largest),
   );
   const body = () => {
@@ -132,7 +135,11 @@ function evalsView(chosen) {
     filterMenu("Model", "model", setups("model"), { result: null }),
     filterMenu("Variant", "variant", setups("variant"), { result: null }),
     filterMenu("Tag", "tag", commonestFirst(rows.flatMap((row) => row.tags ?? []))),
-    filterMenu("Failed check", "check", rows.flatMap((row) => Object.keys(row.checks ?? {}))),
+    filterMenu(
+      "Failed check",
+      "check",
+      rows.flatMap((row) => Object.keys(row.checks ?? {})),
+    ),
     menu("Outcome", "outcome", [["", "All"], ...outcomes], chosen.outcome),
   ];
   return [

@@ -10,7 +10,11 @@ function disputeLine({ row, label, verdict, output, votes = [] }) {
   const against = votes.filter(([, said]) => said !== label);
   const vote = ([model, said, reason]) => `${said ?? "abstained"} (${model}): ${reason}`;
   const judge = against.map(vote).join("\n") || (verdict ?? row.detail ?? row.reason);
-  const cells = { Answer: output ?? row.output ?? row.input, "The label": label, "The judge": judge };
+  const cells = {
+    Answer: output ?? row.output ?? row.input,
+    "The label": label,
+    "The judge": judge,
+  };
   return rowLine(row, cells, row.tags?.join(", ") ?? "");
 }
 
@@ -35,7 +39,8 @@ function disputes(suite) {
 }
 
 function judgeView(chosen) {
-  if (!DATA.judgePanels.length && !ANSWERS.length) return empty("No suite of this run used a judge.");
+  if (!DATA.judgePanels.length && !ANSWERS.length)
+    return empty("No suite of this run used a judge.");
   const aboutSuite = ([suite, panels]) => [
     h("h2", SUITES[suite].label),
     LABELLED.has(suite)

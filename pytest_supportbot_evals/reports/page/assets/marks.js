@@ -71,7 +71,10 @@ function downloadMarks() {
 async function loadMarks(file) {
   let rows;
   try {
-    rows = (await file.text()).split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line));
+    rows = (await file.text())
+      .split("\n")
+      .filter((line) => line.trim())
+      .map((line) => JSON.parse(line));
   } catch {
     return `${file.name} is not a file of downloaded marks.`;
   }
@@ -131,7 +134,8 @@ function marking({ marks }) {
   onMarks(() => {
     download.textContent = `Download marks (${count(markedAnswers().length)})`;
     download.disabled = !markedAnswers().length;
-    if (unsavedMarks.size) show(status, "This browser cannot store marks. Download them to keep them.");
+    if (unsavedMarks.size)
+      show(status, "This browser cannot store marks. Download them to keep them.");
   });
   const controls = [
     suiteMenu([...answersByKey.values()].flat().map(({ row }) => row)),

@@ -33,7 +33,8 @@ function expectedAndActual(row, reason) {
   if (Object.hasOwn(row.laterMisses ?? {}, reason)) return [null, row.laterMisses[reason]];
   const diffs = (row.panels ?? []).filter((panel) => panel.layout === "diff");
   const lines = diffs.flatMap((panel) => panel.rows.filter((_, i) => panel.marks[i] === "bad"));
-  const column = (place) => lines.map((cells) => [...cells.slice(0, -2), cells.at(place)].join(": "));
+  const column = (place) =>
+    lines.map((cells) => [...cells.slice(0, -2), cells.at(place)].join(": "));
   if (lines.length) return [column(-2), column(-1)];
   const fields = isMapping(expected) && isMapping(output) ? Object.entries(output) : [];
   const asked = fields.filter(([name]) => Object.hasOwn(expected, name));
@@ -55,7 +56,10 @@ function conversation({ conversation: messages, turn }) {
     const side = message.role === "assistant" ? "assistant" : "user";
     if (side === "user" || !number) number++;
     const missed = side === "assistant" && number === turn;
-    const caption = spaced(`Turn ${number}, ${message.role}`, missed && pill("fail", "✕ first miss"));
+    const caption = spaced(
+      `Turn ${number}, ${message.role}`,
+      missed && pill("fail", "✕ first miss"),
+    );
     const selector = `div.bubble.${side}${missed ? ".missed" : ""}`;
     return h(selector, h("small", caption), valueBox(message.content));
   });
@@ -63,7 +67,11 @@ function conversation({ conversation: messages, turn }) {
 
 function judgement({ label, verdict, rubric, output, context, votes }, row) {
   const vote = ([model, said, reason]) =>
-    h("div.vote", spaced(pill(said ?? "skipped", said ?? "abstained"), h("b", model)), words("p", reason));
+    h(
+      "div.vote",
+      spaced(pill(said ?? "skipped", said ?? "abstained"), h("b", model)),
+      words("p", reason),
+    );
   return [
     h("h3", "The judge says ", pill(verdict), label && [" and the label says ", pill(label)]),
     votes && [

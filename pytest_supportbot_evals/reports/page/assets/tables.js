@@ -48,7 +48,10 @@ function matrix({ head, rows }) {
     );
   const labels = head.map((label) => h("th", words("span", label)));
   const selector = head.some((label) => label.length > 4) ? "table.matrix.wordy" : "table.matrix";
-  return h("div.card.padded.scroll", h(selector, h("thead", h("tr", labels)), rows.map(line)));
+  return h(
+    "div.card.padded.scroll",
+    h(selector, h("thead", h("tr", labels)), h("tbody", rows.map(line))),
+  );
 }
 
 function scorerPanel(panel, subtitle) {

@@ -27,7 +27,8 @@ function message(sent) {
   if (typeof sent === "string") return hint(sent);
   const { role, content, parts = [], tool_calls: calls = [] } = sent;
   const text = parts.map(shared).join("") + content;
-  const call = ({ name, arguments: given }) => h("pre.value", h("b", name), " ", JSON.stringify(given));
+  const call = ({ name, arguments: given }) =>
+    h("pre.value", h("b", name), " ", JSON.stringify(given));
   const body = [(text || !calls.length) && valueBox(text), calls.map(call)];
   return h("div.message", h("small", role), h("div", body));
 }
@@ -57,7 +58,9 @@ function toolResult(span, spans) {
   if (!isTool(span) || next < place) return null;
   const tools = spans.slice(asked, next).filter(isTool);
   const results = spans[next].traffic.messages.filter((sent) => sent.role === "tool");
-  const isSure = results.length === tools.length && results.length === spans[asked].traffic.reply.tool_calls.length;
+  const isSure =
+    results.length === tools.length &&
+    results.length === spans[asked].traffic.reply.tool_calls.length;
   return isSure ? results[tools.indexOf(span)].content : null;
 }
 
@@ -72,7 +75,9 @@ function spanDetails(span, spans) {
     value("Failed tries before this one", retries?.join("\n")),
     traffic.messages && modelTraffic(traffic, spans),
     value("Arguments", own("arguments")),
-    result == null ? value("Result, as sent to the model", toolResult(span, spans)) : value("Result", result),
+    result == null
+      ? value("Result, as sent to the model", toolResult(span, spans))
+      : value("Result", result),
     attributes && folded("Attributes", () => valueBox(attributes), own("arguments") == null),
   );
 }
@@ -113,13 +118,20 @@ function waterfall(listed) {
 function tracedRow(row, index) {
   const summary = h(
     "summary",
-    h("span", spaced(words("b", rowName(row)), outcomePill(row), h("small", SUITES[row.suite].label))),
+    h(
+      "span",
+      spaced(words("b", rowName(row)), outcomePill(row), h("small", SUITES[row.suite].label)),
+    ),
     [row.figures?.Latency, row.figures?.Cost?.split(" ")[0]].map((figure) => h("span", figure)),
   );
   const body = () =>
     h(
       "div.padded",
-      hint(words("bdi", brief(row.input).slice(0, 300)), " ", h("a", { href: rowLink(row) }, "Open the row")),
+      hint(
+        words("bdi", brief(row.input).slice(0, 300)),
+        " ",
+        h("a", { href: rowLink(row) }, "Open the row"),
+      ),
       waterfall(row.spans),
     );
   return lazyDetails("details.fold.traced", summary, body, index === 0);
@@ -127,12 +139,15 @@ function tracedRow(row, index) {
 
 function traceView({ sort }) {
   const traced = ROWS.filter((row) => row.spans);
-  if (!traced.length) return empty("No row has a trace. Calls and OpenTelemetry spans appear here.");
+  if (!traced.length)
+    return empty("No row has a trace. Calls and OpenTelemetry spans appear here.");
   const [, size] = TRACE_ORDERS[sort] ?? TRACE_ORDERS[""];
   traced.sort((a, b) => size(b) - size(a));
   const list = ({ suite, q }) => {
     const found = traced.filter((row) => isChosen(SUITES[row.suite], { suite }) && matches(row, q));
-    return found.length ? h("div.card.list", paged(found, tracedRow, 50)) : empty("No row matches.");
+    return found.length
+      ? h("div.card.list", paged(found, tracedRow, 50))
+      : empty("No row matches.");
   };
   const orders = Object.entries(TRACE_ORDERS).map(([value, [text]]) => [value, text]);
   return [

@@ -18,7 +18,10 @@ function brief(value) {
 }
 
 /** For a list of rows, where a long text or a number's tenth decimal is only in the way. */
-const glimpse = (value) => brief(value).slice(0, 400).replace(/(\d\.\d{4})\d{6,}/g, "$1…");
+const glimpse = (value) =>
+  brief(value)
+    .slice(0, 400)
+    .replace(/(\d\.\d{4})\d{6,}/g, "$1…");
 
 /** A line for each field or item, which is shorter than indented JSON and easier to compare. */
 function outline(value) {
@@ -61,7 +64,7 @@ function markedWords(a, b) {
     if (nodes.at(-1)?.localName === tag) nodes.at(-1).append(word);
     else nodes.push(h(tag, word));
   };
-  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length || j < b.length;) {
     if (a[i] === b[j]) {
       left.push(a[i++]);
       right.push(b[j++]);
