@@ -52,7 +52,7 @@ class TrafficReader:
     def __init__(self, redactor: Redactor) -> None:
         self.redactor = redactor
         self.shared: Shared = {}
-        self.recent = _recently_shared(redactor, len(redactor.secrets))
+        self.recent = _recently_shared(redactor, redactor.version)
         self.conversations: deque[Earlier] = deque(maxlen=OPEN_CONVERSATIONS)
 
     def read(self, call: Call, span: int) -> Traffic:

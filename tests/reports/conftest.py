@@ -55,7 +55,9 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def browser(playwright, program):
-    return playwright.chromium.launch(executable_path=program("chromium", "chromium-browser"))
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    path = program("chromium", "chromium-browser")
+    return playwright.chromium.launch(executable_path=path, args=offline)
 
 
 @pytest.fixture

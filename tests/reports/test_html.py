@@ -1,7 +1,7 @@
 """The report as a file, and how it gets on with pytest-html."""
 
-from pytest_supportbot_evals.reports.page import render_page
-from pytest_supportbot_evals.reports.page import rows as page_rows
+from pytest_supportbot_evals.reports.page import fitting, render_page
+from pytest_supportbot_evals.reports.page.rows import page_rows
 from tests.support.project import rows
 from tests.support.records import case, cases, record
 
@@ -74,11 +74,21 @@ def test_one_huge_output_is_cut_with_a_mark_and_costs_the_others_nothing():
 
 
 def test_the_rows_keep_to_their_room_and_failures_get_more_of_it(monkeypatch):
-    monkeypatch.setattr(page_rows, "ALL_ROWS_BYTES", 100_000)
+    monkeypatch.setattr(fitting, "ALL_ROWS_BYTES", 100_000)
     wide = {"input": [{"key": "<退" * 200}] * 50, "detail": "d" * 1500}
-    text, _ = page_rows.page_rows(
-        record([*cases("P" * 99, **wide), case("bad", "miss", detail="e" * 1500)])
-    )
+    text, _ = page_rows(record([*cases("P" * 99, **wide), case("bad", "miss", detail="e" * 1500)]))
     assert len(text.encode()) <= 100_000
     assert "e" * 1500 in text
     assert text.count('"trimmed":true') == 99
+
+
+def test_when_the_prompts_do_not_fit_the_most_used_stay(monkeypatch):
+    monkeypatch.setattr(fitting, "SHARED_BYTES", 1500)
+    shared = {key: {"role": "system", "content": key * 200} for key in ("rare", "usual")}
+    sent = [[{"traffic": {"messages": [key]}}] for key in ("rare", "usual", "usual")]
+    run = record([case(str(n), spans=spans) for n, spans in enumerate(sent)], shared=shared)
+    assert list(fitting.fitted_prompts(run)) == ["usual"]
+
+
+def test_a_number_that_json_lacks_cannot_break_the_page():
+    assert '"output":"nan"' in render_page(record([case("a", output=float("nan"))]))

@@ -2,43 +2,26 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import lru_cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from ...core.files import digest
-from ...core.traffic import keys_in
 from ...core.wording import money, number_text, seconds_text
 from ...results.cases import distinct_reasons, fails_the_run, newly_broken, rows_by_suite
 from ...scoring.reporting import score_panels
 from ..overview import costs
 from ..rerun import target
-from .sizes import (
-    LIMITS,
-    Limit,
-    all_within,
-    encode,
-    fair_room,
-    short_reason,
-    shorten,
-    size,
-    to_json,
-)
+from .fitting import Row, fitted_prompts, fitted_rows
+from .sizes import all_within, short_reason, to_json
 from .tables import panel_data
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ...core.record import CaseResult, RunRecord, ScoreRecord, Span
 
-ALL_ROWS_BYTES = 12_000_000
-ONE_ROW_BYTES = 600_000
-SHARED_BYTES = 3_000_000
 RUBRICS_BYTES = 500_000  # each row may have a rubric of its own
-FAILURE_SHARE = 4  # a case that did not pass may take this many times the room of one that did
-ALWAYS_SHOWN = ("input", "expected", "output")
-TEXT_DETAILS = ("reasons", "laterMisses", "detail", "traceback", "conversation")
-LISTED_DETAILS = ("panels", "verdicts", "spans")
-Row = dict[str, Any]
 
 _money, _seconds = lru_cache(maxsize=1024)(money), lru_cache(maxsize=1024)(seconds_text)
 
@@ -46,16 +29,9 @@ _money, _seconds = lru_cache(maxsize=1024)(money), lru_cache(maxsize=1024)(secon
 def page_rows(record: RunRecord) -> tuple[str, dict[str, Any]]:
     """The rows as JSON, and what they share."""
     writer = RowWriter(record)
-    cases = [(place, case) for place, group in enumerate(rows_by_suite(record)) for case in group]
-    texts = [writer.text(case, place, ONE_ROW_BYTES) for place, case in cases]
-    shares = [1 if case["outcome"] == "pass" else FAILURE_SHARE for _, case in cases]
-    sizes = list(map(size, texts))
-    room = fair_room(ALL_ROWS_BYTES, sizes, shares)
-    for index, (place, case) in enumerate(cases):
-        if sizes[index] > room * shares[index]:
-            texts[index] = writer.text(case, place, room * shares[index], LIMITS[1:])
-    shared = {"rubrics": all_within(list(writer.rubrics), RUBRICS_BYTES), "shared": _shared(record)}
-    return f"[{','.join(texts)}]", shared
+    rows = fitted_rows(writer.rows)
+    rubrics = all_within(list(writer.rubrics), RUBRICS_BYTES)
+    return rows, {"rubrics": rubrics, "shared": fitted_prompts(record)}
 
 
 class RowWriter:
@@ -68,23 +44,9 @@ class RowWriter:
             if problem["kind"] == "floor"
         }
 
-    def text(
-        self, case: CaseResult, place: int, room: float, limits: tuple[Limit, ...] = LIMITS
-    ) -> str:
-        row = self.row(case, place)
-        # Most rows are too short to hold anything that needs a cut, which spares a walk of each.
-        if limits is LIMITS and len(text := encode(row)) <= limits[0].characters:
-            return text
-        for limit in limits:
-            if size(text := encode(cut := _cut(row, limit))) <= room:
-                return text
-        bare = {
-            name: value for name, value in cut.items() if name not in TEXT_DETAILS + LISTED_DETAILS
-        }
-        for name in ALWAYS_SHOWN:
-            if isinstance(row[name], list | dict):
-                bare[name] = shorten(to_json(row[name]), LIMITS[-1])
-        return encode(bare | {"trimmed": True})
+    def rows(self) -> Iterator[Row]:
+        for place, cases in enumerate(rows_by_suite(self.record)):
+            yield from (self.row(case, place) for case in cases)
 
     def row(self, case: CaseResult, place: int) -> Row:
         row = {
@@ -196,46 +158,3 @@ def _span(span: Span) -> list[Any]:
             if name in span
         },
     ]
-
-
-def _cut(row: Row, limit: Limit) -> Row:
-    """The lists that scripts draw from keep their shape: only the text in them is cut."""
-    cut = row | {
-        name: shorten(row[name], limit) for name in ALWAYS_SHOWN + TEXT_DETAILS if name in row
-    }
-    for name in ("tags", *LISTED_DETAILS):
-        if name in row:
-            cut[name] = [_cut_text(item, limit) for item in row[name][: max(limit.items, 12)]]
-            if len(cut[name]) < len(row[name]):
-                cut["trimmed"] = True
-    return cut
-
-
-def _cut_text(value: Any, limit: Limit) -> Any:
-    if isinstance(value, list):
-        return [_cut_text(item, limit) for item in value]
-    if not isinstance(value, dict):
-        return shorten(value, limit)
-    free = ("input", "output", "context", "arguments", "result", "attributes")
-    return {
-        key: (shorten if key in free else _cut_text)(item, limit) for key, item in value.items()
-    }
-
-
-def _shared(record: RunRecord) -> dict[str, Any]:
-    """If the prompts do not all fit, those stay that the most rows need."""
-    shared = record["shared"]
-    sizes = {key: size(to_json(value)) + len(key) for key, value in shared.items()}
-    if sum(sizes.values()) <= SHARED_BYTES:
-        return shared
-    uses: Counter[str] = Counter()
-    for case in record["cases"]:
-        keys = {key for span in case["spans"] for key in keys_in(span.get("traffic", {}), shared)}
-        uses.update(
-            dict.fromkeys(keys & shared.keys(), 1 if case["outcome"] == "pass" else FAILURE_SHARE)
-        )
-    kept, room = {}, SHARED_BYTES
-    for key, _ in uses.most_common():
-        if sizes[key] <= room:
-            kept[key], room = shared[key], room - sizes[key]
-    return kept
