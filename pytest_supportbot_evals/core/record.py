@@ -393,10 +393,19 @@ class RunInfo(TypedDict):
     shared: Shared  # the prompts, tools and settings that spans name by key
 
 
+class RunEstimate(TypedDict):
+    """What --eval-dry-run expects of a live mode."""
+
+    rows: int  # that would call out
+    calls: int  # to models
+    cost: float | None
+
+
 class RunRecord(RunInfo):
     format: int
     gate: Gate
     totals: Totals
     suites: list[SuiteResult]
     cases: list[CaseResult]
+    estimate: NotRequired[RunEstimate]
     changes: NotRequired[Changes]  # if it was compared with an earlier run

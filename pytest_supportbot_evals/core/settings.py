@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Settings:
     mode: Mode = "replay"
+    dry_run: Mode | None = None  # the mode that is estimated, while `mode` is replay
     model: Sequence[str] = ()
     judge: Sequence[str] = ()
     customer: str | None = None

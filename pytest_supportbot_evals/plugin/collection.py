@@ -67,7 +67,9 @@ class Collection:
             live = self.deselect(items, lambda row: row.suite.marker.live)
             for name, count in Counter(row.suite.name for row in live.values()).items():
                 self.plan["notes"].append(
-                    f"{name}: {count} live rows were deselected, as replay makes no calls. "
+                    f"{name}: cannot estimate {count} live rows, as they have no cassettes."
+                    if self.settings.dry_run
+                    else f"{name}: {count} live rows were deselected, as replay makes no calls. "
                     "Run them with --eval-mode=live."
                 )
         if items and (shard := self.settings.shard):

@@ -7,6 +7,7 @@ import os
 import subprocess
 import time
 from collections.abc import Generator
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,7 @@ from ..results.assemble import assemble
 from ..results.storage import save_record
 from .base_run import BaseRun
 from .baselines import stale_baselines
+from .dry_run import print_dry_run
 from .entry import IMPORTS, SETTINGS
 from .inbox import Inbox
 from .notes import run_notes
@@ -39,6 +41,7 @@ from .stored_files import keep_files, remove_earlier_outputs
 
 if TYPE_CHECKING:
     from ..core.record import RunInfo, RunRecord
+    from .estimates import Estimates
 
 
 def controller_for(config: pytest.Config) -> Controller:
@@ -107,13 +110,29 @@ class Controller:
             session.exitstatus = status
         return None
 
+    @cached_property
+    def estimates(self) -> Estimates | None:
+        inbox = self.inbox
+        if not (self.settings.dry_run or any(c["reason"] == "not recorded" for c in inbox.cases)):
+            return None
+        from .estimates import Estimates
+
+        return Estimates(inbox.estimates, [*inbox.shared_estimates.values()], inbox.cases)
+
     def make_record(self, status: int) -> RunRecord:
         inbox, settings = self.inbox, self.settings
         plan, cases = inbox.plan, inbox.cases
-        notes = [*plan["notes"], *inbox.notes, *run_notes(self.config, cases, inbox.unpriced_calls)]
-        problems = [*stale_baselines(self.config, cases), *problems_beside_rows(status, inbox)]
+        notes, estimates = [*plan["notes"], *inbox.notes], self.estimates
+        problems = problems_beside_rows(status, inbox)
+        if estimates and settings.dry_run:
+            notes += estimates.dry_run_notes(self.config, settings.dry_run)
+            cases = []
+        elif estimates:
+            notes += estimates.replay_notes(self.config)
+        notes += run_notes(self.config, cases, inbox.unpriced_calls)
+        problems = [*stale_baselines(self.config, cases), *problems]
         try:
-            notes.extend(keep_files(self.config, plan, cases))
+            notes.extend(() if settings.dry_run else keep_files(self.config, plan, cases))
         except EvalError as unwritten:
             problems.append(problem("other", str(unwritten)))
         redactor = (self.context or RunContext(settings, Budget(None))).redactor
@@ -140,7 +159,10 @@ class Controller:
         specs = [suite["spec"] for suite in plan["suites"].values()]
         gate = "strict" if self.config.getoption("update_snapshots", False) else settings.gate
         record = assemble(info, specs, cases, gate=gate, problems=redactor.data(problems))
-        self.base.add_changes(record, redactor)
+        if estimates and settings.dry_run:
+            record["estimate"] = estimates.total
+        else:
+            self.base.add_changes(record, redactor)
         return record
 
     def write_files(self, record: RunRecord) -> None:
@@ -157,10 +179,14 @@ class Controller:
         if self.inbox.failed and self.config.getoption("durations", None) is None:
             quiet = terminalreporter.stats.get("", [])
             quiet[:] = [report for report in quiet if report.sections]
+        if self.record and self.estimates:
+            self.estimates.shorten_failures(terminalreporter.stats.get("failed", ()))
         yield
         if not (record := self.record):
             return
-        if record["cases"] or record["notes"]:
+        if "estimate" in record:
+            print_dry_run(terminalreporter, record)
+        elif record["cases"] or record["notes"]:
             print_summary(terminalreporter, record, has_page=bool(self.html))
         if record["cases"] or not record["gate"]["passed"]:
             publish(record, self.config.rootpath, terminalreporter.write_line)

@@ -18,6 +18,7 @@ from .plan import Plan
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
+    from ..recording.estimate import Estimate
 
 SECONDS_BETWEEN_PROGRESS_LINES = 10
 
@@ -33,6 +34,8 @@ class Inbox:
         self.failed: set[str] = set()  # node ids, of ordinary tests too
         self.unwritten: list[str] = []
         self.folder = CassetteFolder(self.settings.cassettes)
+        self.estimates: dict[str, Estimate] = {}  # by node id
+        self.shared_estimates: dict[str, Estimate] = {}  # by cassette
         self.notes: dict[str, None] = {}
         self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
 
@@ -71,6 +74,8 @@ class Inbox:
             message = self.from_worker(message) if isinstance(message, str) else message
             if news := message.get("stored"):
                 self.take_news(**news)
+            if message["estimate"]:
+                self.estimates[report.nodeid] = message["estimate"]
             case = message["case"]
             earlier = self.results.get(report.nodeid)  # from another worker, with --dist=each
             if case and not (earlier and earlier["outcome"] == "miss"):
@@ -87,9 +92,10 @@ class Inbox:
         return message
 
     def take_news(
-        self, files: dict[str, str | None], released: list[str], notes: list[str]
+        self, files: dict[str, str | None], released: list[str], notes: list[str], estimates: Any
     ) -> None:
         self.folder.released.update(released)
+        self.shared_estimates.update(estimates)
         self.notes.update(dict.fromkeys(notes))
         for name, text in files.items():
             try:

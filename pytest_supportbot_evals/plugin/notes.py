@@ -9,7 +9,6 @@ import pytest
 
 from ..core.wording import counted
 from .entry import SETTINGS
-from .options import command
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
@@ -17,9 +16,6 @@ if TYPE_CHECKING:
 
 def run_notes(config: pytest.Config, cases: list[CaseResult], unpriced_calls: int) -> Iterator[str]:
     settings = config.stash[SETTINGS]
-    if unrecorded := [case["test"] for case in cases if case["reason"] == "not recorded"]:
-        record = command(config, list(dict.fromkeys(unrecorded)), "record")
-        yield f"To record what {counted(len(unrecorded), 'row')} asked for, run: {record}"
     if settings.budget is not None and unpriced_calls:
         yield (
             f"The budget cannot hold: the price of {counted(unpriced_calls, 'call')} is unknown, "

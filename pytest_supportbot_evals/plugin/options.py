@@ -71,6 +71,7 @@ OPTIONS = {
         "replay (default), record, rerecord or live",
         one_of("replay", "record", "rerecord", "live"),
     ),
+    "dry_run": Option("", "call nothing, and estimate what the mode would cost", bool, "bool"),
     "model": Option("ID", "a model under test (repeatable)", ids, "args"),
     "judge": Option("ID", "a judge; several make a jury (repeatable)", ids, "args"),
     "customer": Option("ID", "the model that plays the simulated customer", str),
@@ -149,6 +150,9 @@ def read_settings(config: pytest.Config) -> Settings:
             raise pytest.UsageError(f"{source} takes {problem}{shown}.") from None
         if option.metavar in ("FILE", "DIR"):
             values[name] = folder / type(folder)(value).expanduser()
+    if values.pop("dry_run", False):
+        asked = values.get("mode", "replay")
+        values |= {"mode": "replay", "dry_run": "record" if asked == "replay" else asked}
     return Settings(**values, **{name: config.getini(f"eval_{name}") for name in INI_LISTS})
 
 

@@ -66,6 +66,10 @@ class Runner:
         for part in (self.scrubber, self.collection):
             config.pluginmanager.register(part)
         config.pluginmanager.register(self, "eval-runner")
+        if self.settings.dry_run:
+            from .dry_run import DryRun
+
+            config.pluginmanager.register(DryRun())
         if not self.worker:
             from .controller import controller_for
 
@@ -195,8 +199,8 @@ class Runner:
         return report
 
     def message_for_controller(self, run: RowRun) -> Any:
-        message: dict[str, Any] = {"case": run.record()}
-        if self.settings.mode != "replay":
+        message: dict[str, Any] = {"estimate": run.recording.estimate(), "case": run.record()}
+        if self.settings.mode != "replay" or self.context.estimates:
             message["stored"] = self.context.take_news()
         if not self.worker:
             return message

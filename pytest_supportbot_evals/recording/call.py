@@ -44,6 +44,7 @@ class Call:
         self.superseded: Entry | None = None  # what it could have replayed, and asked again
         self.earlier = 0  # equal requests that the row has had an answer to
         self.stand_ins: Sequence[str] = ()  # for personal values that the cassette does not hold
+        self.would_go_live = False  # it is replayed only because this is a dry run
         self.recorded = False  # it belongs in the cassette
         self.as_entry: tuple[object, Entry] | None = None
         self.enclosed = False  # made inside a `recorded` function

@@ -29,6 +29,7 @@ class Read(NamedTuple):
     stored: Request  # with nothing private in it
     key: str
     personal: list[str]  # what each of its masks stands for
+    parts: list[str]  # the keys of its settings and of each message
     tool_ids: Sequence[str] = ()
 
 
@@ -69,10 +70,10 @@ class Matcher:
         parts = [self.part({name: [message]}) for message in body[name]]
         messages = [message for part in parts for (message,) in part.stored.values()]
         pairs = pairing([each for part in parts for each in part.tool_ids])
-        keys = "".join([rest.key, *(part.key for part in parts), pairs])
-        key = sha256(keys.encode()).hexdigest()[:32]
+        keys = [rest.key, *(part.key for part in parts)]
+        key = sha256("".join([*keys, pairs]).encode()).hexdigest()[:32]
         personal = [value for part in (rest, *parts) for value in part.personal]
-        return Read(with_field(rest.stored, name, messages), key, personal)
+        return Read(with_field(rest.stored, name, messages), key, personal, keys)
 
     def part(self, part: Request) -> Read:
         if read := self.known.get(form := exact_form(part)):
@@ -82,7 +83,7 @@ class Matcher:
         has_masks = self.redactor.personal and MASK.encode() in exact_form(stored)
         personal = self.redactor.personal_values(part) if has_masks else []
         ids = [holder[field] for holder, field in tool_ids(stored)]
-        read = self.known[form] = Read(stored, key, personal, ids)
+        read = self.known[form] = Read(stored, key, personal, [key], ids)
         self.size += len(form) + 500
         return read
 

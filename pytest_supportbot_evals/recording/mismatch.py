@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from difflib import unified_diff
 from os.path import commonprefix
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..core.files import digest
 
 if TYPE_CHECKING:
     from .call import Call
     from .session import RecordingSession
+    from .store.cassette import Entry
 
+WORD = re.compile(r"\w+|\S")
+MOST_COMPARED = 12
 MOST_LINES = 12
 LINE_WIDTH = 160
 OTHER_HOST = (
@@ -20,34 +26,61 @@ OTHER_HOST = (
 )
 
 
-def explain(session: RecordingSession, call: Call) -> str:
-    run = session.run
+class Mismatch(NamedTuple):
+    """A call that has no recorded answer."""
+
+    call: Call
+    closest: Entry | None  # the recorded call that it has most likely taken the place of
+    lines: list[str]  # what differs
+    change: str  # equal in rows where the same words have changed
+
+    def message(self) -> str:
+        record = self.call.session.command("record")
+        lines = [*self.lines, "To record it (this makes live calls), run:", f"  {record}"]
+        if self.call.kind == "http" and not self.call.model:
+            lines.append("If this service should stay live, list it under eval_passthrough.")
+        return "\n".join(lines)
+
+
+def explain(session: RecordingSession, call: Call) -> Mismatch:
+    matcher = session.run.matcher
     assert session.playback is not None
     track = session.playback.track(session.playback.juror_of(call))
 
-    def lines(request: dict[str, Any]) -> list[str]:
-        return list(flatten(run.matcher.comparable(run.matcher.read(request).stored)))
+    def lines_of(request: dict[str, Any]) -> list[str]:
+        return list(flatten(matcher.comparable(matcher.read(request).stored)))
 
-    sent = lines(call.request)
-    unplayed = [entry for entry in track.unplayed.values() if entry["kind"] == call.kind]
-    candidates = [lines(entry["request"]) for entry in unplayed]
+    def likeness(entry: Entry) -> tuple[bool, bool]:
+        same = (
+            entry["request"].get(name) == call.request.get(name) for name in ("path", "function")
+        )
+        return all(same), entry.get("model") == call.model
+
+    unplayed = [
+        entry
+        for entry in track.unplayed.values()
+        if entry["kind"] == call.kind and ("model" in entry) == bool(call.model)
+    ]
+    likeliest = sorted(unplayed, key=likeness, reverse=True)[:MOST_COMPARED]
     what = call.model or call.request.get("function") or address(call.request)
-    if candidates:
-        closest = min(candidates, key=lambda lines: len(set(lines) ^ set(sent)))
-        found = [f"The request to {what} differs from its recording (- recorded, + now):"]
-        found += short_diff(closest, sent)
-        if any(line.startswith("host: ") for line in set(closest) ^ set(sent)):
-            found.append(OTHER_HOST)
+    closest, words = None, set[str]()
+    if likeliest:
+        sent = lines_of(call.request)
+        compared = [(entry, lines_of(entry["request"])) for entry in likeliest]
+        closest, recorded = min(compared, key=lambda pair: len(set(pair[1]) ^ set(sent)))
+        lines = [f"The request to {what} differs from its recording (- recorded, + now):"]
+        lines += short_diff(recorded, sent)
+        removed, added = set(recorded) - set(sent), set(sent) - set(recorded)
+        words = {*WORD.findall(" ".join(removed))} ^ {*WORD.findall(" ".join(added))}
+        if any(line.startswith("host: ") for line in removed | added):
+            lines.append(OTHER_HOST)
     elif track.cassette.calls:
-        found = [f"This call to {what} is not in the cassette, which has no such call left."]
+        lines = [f"This call to {what} is not in the cassette, which has no such call left."]
     else:
-        found = [f"This call to {what} has not been recorded: there is no cassette yet."]
+        lines = [f"This call to {what} has not been recorded: there is no cassette yet."]
     if why := next((entry["unusable"] for entry in unplayed if "unusable" in entry), None):
-        found.append(f"A call in {track.path} {why}.")
-    found += ["To record it (this makes live calls), run:", f"  {session.command('record')}"]
-    if call.kind == "http" and not call.model:
-        found.append("If this service should stay live, list it under eval_passthrough.")
-    return "\n".join(found)
+        lines.append(f"A call in {track.path} {why}.")
+    return Mismatch(call, closest, lines, digest(" ".join(sorted(words) or lines)))
 
 
 def address(request: dict[str, Any]) -> str:

@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 READS = ("GET", "HEAD", "OPTIONS")
 
 
+def is_write(request: dict[str, Any]) -> bool:
+    """Of a request that is not to a model."""
+    return request.get("method", "GET") not in READS
+
+
 class Playback:
     """A track is the row's own file (None), or the file of one of its judges."""
 
@@ -37,7 +42,8 @@ class Playback:
 
     @property
     def mode(self) -> Mode:
-        return self.session.mode
+        """A dry run looks for answers as `record` does."""
+        return "record" if self.run.settings.dry_run else self.session.mode
 
     @cached_property
     def about(self) -> dict[str, Any]:
@@ -101,8 +107,12 @@ class Playback:
             for found in self.other_answers(call, juror):
                 call.take(found)
                 if self.is_reusable(call):
-                    return
+                    break
                 call.take(None)
+        if dry_run := self.run.settings.dry_run:
+            call.would_go_live = call.live or dry_run != "record"
+            if call.live:
+                call.take(call.superseded)
 
     def own_answer(self, call: Call, track: Track) -> Entry | None:
         if (entry := track.take(call.key)) or not track.unplayed:
@@ -146,8 +156,7 @@ class Playback:
         if "redacted" not in entry and not call.stand_ins:
             return True
         # The next live call may need the real value. But no write is sent again just for that.
-        is_write = call.request.get("method", "GET") not in READS
-        return is_write and MASK not in str(entry.get("response"))
+        return is_write(call.request) and MASK not in str(entry.get("response"))
 
     def other_answers(self, call: Call, juror: str | None) -> Iterator[Entry]:
         if not self.run.folder.root:

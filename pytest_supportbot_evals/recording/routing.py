@@ -11,6 +11,7 @@ from .adapters.own_servers import ROW_HEADER
 from .adapters.seam import Request, Route
 from .exchange import Exchange, OwnServerExchange
 from .outgoing import Outgoing
+from .playback import is_write
 from .scope import Scope, current, open_scopes
 
 SHARED_THREAD = (
@@ -33,6 +34,9 @@ def choose_route(scope: Scope, request: Request) -> Route:
         own.headers[ROW_HEADER] = str(id(scope))
         return own
     if run.passthrough.allows(target.host, target.port):
+        if run.settings.dry_run and is_write(sent.stored):
+            reason = f"a dry run sends no {request.method} to {target.address}"
+            raise session.blocked_by(EvalError(f"Not sent: {reason}.", reason=reason))
         return through(Exchange(session, sent, live=True)) if sent.model else Route()
     if sent.model:
         run.passthrough.models.add(target.address)

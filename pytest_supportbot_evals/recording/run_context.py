@@ -22,6 +22,7 @@ from .store.folder import CassetteFolder
 
 if TYPE_CHECKING:
     from ..core.record import Mode
+    from .estimate import Estimate
     from .reuse import Reuse
 
 
@@ -36,6 +37,7 @@ class RunContext:
         self.matcher = Matcher(self.redactor, compile_patterns("eval_ignore", settings.ignore))
         self.folder = CassetteFolder(settings.cassettes if has_folder else None)
         self.notes: list[str] = []
+        self.estimates: dict[str, Estimate] = {}  # of shared fixtures and imports, by cassette
         # Given the head of a cassette: whether its test, variant or row is gone.
         self.is_left_over: Callable[[dict[str, Any]], bool] = lambda about: False
 
@@ -51,6 +53,7 @@ class RunContext:
         return {
             "files": {name: outbox.pop(name) for name in list(outbox)},
             "released": [released.pop() for _ in range(len(released))],
+            "estimates": {path: self.estimates.pop(path) for path in list(self.estimates)},
             "notes": [notes.pop(0) for _ in range(len(notes))],
         }
 

@@ -16,6 +16,8 @@ from .stand_ins import refuse_to_send
 
 if TYPE_CHECKING:
     from ..core.record import Mode, Span
+    from .estimate import Estimate
+    from .mismatch import Mismatch
     from .row_identity import RowIdentity
     from .run_context import RunContext
     from .store.cassette import Timing
@@ -46,6 +48,7 @@ class RecordingSession:
         self.row: RowIdentity | None = None
         self.jury: set[str] = set()
         self.faults: list[EvalError] = []
+        self.mismatch: Mismatch | None = None  # the first
         self.lock = threading.Lock()
 
     @cached_property
@@ -55,6 +58,7 @@ class RecordingSession:
     def release(self) -> None:
         """Break the cycles, so that the row's traffic is freed now."""
         self.calls.clear()
+        self.mismatch = None
         vars(self).pop("playback", None)
 
     @property
@@ -95,7 +99,9 @@ class RecordingSession:
         if self.mode == "replay" and not in_replay:
             from .mismatch import explain
 
-            raise self.blocked_by(EvalError(explain(self, call), reason="not recorded"))
+            mismatch = explain(self, call)
+            self.mismatch = self.mismatch or mismatch
+            raise self.blocked_by(EvalError(mismatch.message(), reason="not recorded"))
         if refusal := refuse_to_send(self, call):
             raise self.blocked_by(refusal)
         self.permit_spending(priced=call.model is not None)
@@ -143,6 +149,14 @@ class RecordingSession:
         own = self.playback.tracks.get(None) if self.playback and self.mode != "rerecord" else None
         timing = own.cassette.timing if own else None
         return self.timeline.spans(self.own_calls, timing, reader)
+
+    def estimate(self) -> Estimate | None:
+        """In a dry run, and for a stale replay: what recording would take."""
+        if not (self.mismatch or self.settings.dry_run):
+            return None
+        from .estimate import estimate
+
+        return estimate(self)
 
     def timing(self) -> Timing | None:
         return self.timeline.worth_keeping(self.spans())

@@ -53,6 +53,8 @@ class SharedSession(RecordingSession):
                 self.playback.journals.clear()
 
     def save(self, *, whole: bool, missed: Sequence[str] = ()) -> None:
+        if self.path and (estimate := self.estimate()):
+            self.run.estimates[self.path] = estimate
         try:
             super().save(whole=whole, missed=missed)
         finally:
