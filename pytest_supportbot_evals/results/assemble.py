@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Literal
 
 from ..core.record import FORMAT, CaseResult, Problem, RunInfo, RunRecord, SuiteSpec
+from ..scoring.reporting import notes_on
 from .gate import find_problems, unjudged_floors
 from .summary import summarise
 
@@ -21,12 +24,24 @@ def assemble(
     totals, suites = summarise(specs, cases)
     derived = find_problems(suites, cases, paired=gate == "paired", shard=bool(info["shard"]))
     problems = [*derived, *problems]
+    notes = [*info["notes"], *unjudged_floors(suites)]
+    notes += () if info["shard"] else _scorers_notes(specs, cases)
     return {
         "format": FORMAT,
         **info,  # type: ignore[typeddict-item]  # mypy asks for the optional `changes`
-        "notes": list(dict.fromkeys([*info["notes"], *unjudged_floors(suites)])),
+        "notes": list(dict.fromkeys(notes)),
         "gate": {"kind": gate, "passed": not problems, "problems": problems},
         "totals": totals,
         "suites": suites,
         "cases": cases,
     }
+
+
+def _scorers_notes(specs: list[SuiteSpec], cases: list[CaseResult]) -> Iterator[str]:
+    """Of whole suites only, since a row that did not run may be the one that settles a doubt."""
+    by_test: defaultdict[str, list[CaseResult]] = defaultdict(list)
+    for case in cases:
+        by_test[case["test"]].append(case)
+    for spec in specs:
+        if not spec["unselected_rows"]:
+            yield from (f"{spec['name']}: {note}" for note in notes_on(by_test[spec["test"]]))

@@ -27,6 +27,7 @@ class Reporting(NamedTuple):
     summary: str = ""  # the suite's field in the run record
     summarise: Callable[[list[Cases]], Iterable[Any]] | None = None  # one result for each suite
     summary_panels: Callable[[Any], Iterable[Panel]] | None = None
+    notes: Callable[[Cases], Iterable[str]] | None = None  # warnings, from all the cases of a test
 
 
 def per_suite(summarise: Callable[[Cases], Any]) -> Callable[[list[Cases]], Iterable[Any]]:
@@ -43,6 +44,10 @@ def summaries(suites: list[Cases]) -> list[Summaries]:
     found = {each.summary: each.summarise(suites) for each in _scorers() if each.summarise}
     by_suite = zip(*found.values(), strict=True)
     return [cast("Summaries", dict(zip(found, values, strict=True))) for values in by_suite]
+
+
+def notes_on(cases: Cases) -> list[str]:
+    return [note for each in _scorers() if each.notes for note in each.notes(cases)]
 
 
 def score_panels(score: Mapping[str, Any]) -> list[Panel]:

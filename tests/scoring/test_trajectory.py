@@ -317,3 +317,16 @@ def test_a_suite_whose_trajectories_could_not_fail_is_red(project):
     red = {problem["test"].partition("::test_")[2] for problem in run.record["gate"]["problems"]}
     assert (run.code, red) == (1, {name for name in suites if name.startswith("red")})
     assert 'did you mean "issue_refund"?' in run.out
+
+
+def test_a_name_in_only_that_no_row_expected_or_called_is_noted(project):
+    rows = [(["lookup"], ["lookup", "issue_refund"]), (["search"], ["find"]), ([], [])]
+    only = ["lookup", "find", "issue_refnd", "cancel"]
+    options = {"only": only, "equivalent": {"find": ["search"]}}
+    project.test(ONLY_SUITE.format(name="agent", rows=rows, options=options))
+    run = project.replay()
+    mistyped, unused = run.record["notes"]
+    assert (run.code, mistyped in run.out) == (0, True)
+    assert mistyped.endswith('which no row expected or called; did you mean "issue_refund"?')
+    assert unused.startswith('agent: only= lists "cancel"')
+    assert "only=" not in project.replay("-k", "2").out

@@ -7,17 +7,16 @@ from itertools import accumulate, chain, pairwise
 from typing import Any, Literal
 
 from ...core.errors import ScoreError
-from ..excerpts import shown
 from ..reporting import Reporting
 from ..score import Score
 from .alignment import Sides, align, panel, reasons, table
 from .calls import ToolUse, actual_calls, expected_steps, names
 from .index import CallIndex
 from .matching import closest_pairs, embedding
+from .only import look_up, never_matched, why_nothing_is_left
 
 MODES = ("exact", "subsequence", "unordered")
-MISTYPED = 0.9  # how alike two names are, from 0 to 1, when one is a slip for the other
-REPORTING = Reporting("alignment", panel)
+REPORTING = Reporting("alignment", panel, notes=never_matched)
 
 
 def trajectory(
@@ -62,11 +61,12 @@ def trajectory(
     lines = align(Sides(wanted, made, fits, namesakes, banned, must_match), pairs)
     faults = reasons(lines)
     tiers = {line.actual.name for line in lines if line.actual and line.status == "equivalent"}
+    listed = look_up(kept, {c.name for c in chain(made, *all_steps)}, stand_ins) if kept else []
     vacuous = None
     if not wanted and mode == "subsequence" and not bans and not all_steps:
         vacuous = "trajectory() expected no call, and its mode allows any other"
     elif not wanted and kept:
-        vacuous = _left_nothing(kept, made, expected_others=any(all_steps))
+        vacuous = why_nothing_is_left(listed, expected_others=any(all_steps))
     return Score(
         not faults,
         faults[0] if faults else None,
@@ -75,7 +75,8 @@ def trajectory(
         expected=expected,
         also=faults[1:],
         tags=() if faults else [f"tier:{name.lower()}" for name in sorted(tiers)],
-        evidence={"alignment": [line.plain() for line in lines]},
+        evidence={"alignment": [line.plain() for line in lines]}
+        | ({"only": listed} if kept else {}),
         vacuous=vacuous,
     )
 
@@ -93,19 +94,3 @@ def _filtered(
         raise ScoreError("trajectory: `only` is empty, so nothing would be checked.")
     steps = [[call for call in step if call.name in kept] for step in steps]
     return steps, index.named(chain(kept, *(stand_ins.get(name, ()) for name in kept)))
-
-
-def _left_nothing(kept: list[str], made: list[ToolUse], *, expected_others: bool) -> str:
-    """Why a pass proves nothing, when `only` matched no call on either side.
-
-    A row that expects no call at all does check that the listed tools stay unused, if they are
-    spelt right. It cannot show that they are, so it counts neither way.
-    """
-    from difflib import get_close_matches
-
-    called = {call.name.lower(): call.name for call in made}
-    why = f"only={shown(kept)} matches no call that was expected or made"
-    for name in kept:
-        if similar := get_close_matches(name.lower(), called, n=1, cutoff=MISTYPED):
-            return f"{why}; did you mean {shown(called[similar[0]])}?"
-    return why if expected_others else ""
