@@ -19,6 +19,10 @@ def init_project(folder: Path, *, workflow: bool) -> list[Path]:
         for source in sorted((STARTER / part).rglob("*"))
         if source.is_file() and source.suffix != ".pyc"
     }
+    # Every project's recordings have these in common.
+    common = [to for to in copies if to.name == ".gitattributes" or to.parent.match("_shared/*")]
+    for target in filter(is_taken, common):
+        del copies[target]
     if not any((folder / name).exists() for name in PYTEST_CONFIGS):
         copies[folder / "pytest.ini"] = STARTER / "pytest.ini"
     if workflow:

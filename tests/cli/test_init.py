@@ -31,3 +31,10 @@ def test_nothing_is_overwritten_and_the_workflow_can_be_added_later(project):
 def test_a_project_keeps_its_own_pytest_settings(tmp_path):
     (tmp_path / "pyproject.toml").touch()
     assert tmp_path / "pytest.ini" not in init_project(tmp_path, workflow=False)
+
+
+def test_a_project_that_has_recordings_of_its_own_can_add_the_starter(project):
+    attributes = project.write("cassettes/.gitattributes", "mine")
+    init_project(project.path, workflow=False)
+    assert attributes.read_text() == "mine"
+    assert project.replay().counts == (5, 1, 0)

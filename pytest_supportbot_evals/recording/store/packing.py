@@ -32,7 +32,7 @@ PROMPT_FIELDS = {"system", "instructions", "systemInstruction", "system_instruct
 DEFINITIONS = {"tools", "functions", "toolConfig", "response_format", "output_config", "questions"}
 CONVERSATIONS = {"messages", "contents", "input"}
 # The shortest text that is worth a pointer, a file or lines of its own, and a file if it is binary.
-WORTH_A_POINTER, WORTH_A_FILE, BINARY_IN_REQUEST, ANY_IN_RESPONSE = 24, 200, 1000, 32_000
+WORTH_A_POINTER, WORTH_A_FILE, BINARY_IN_REQUEST, ANY_IN_RESPONSE = 24, 100, 1000, 32_000
 
 sorted_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
