@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from operator import mul
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..core.errors import EvalError
@@ -21,6 +21,8 @@ NEXT_PRICE = rf"(?:\s*[,/]\s*|\s+){PRICE}"
 PRICE_LINE = re.compile(
     rf"(\S+?)(?:\s*=\s*|:?\s+){PRICE}{NEXT_PRICE}(?:{NEXT_PRICE})?(?:{NEXT_PRICE})?"
 )
+# What comes before the name in openai/gpt-4o and us.anthropic.claude-haiku-4-5.
+ROUTE = re.compile(r"^(.*/)?(openai:|([a-z]+\.)+)?")
 
 
 class OwnPrice(NamedTuple):
@@ -28,8 +30,8 @@ class OwnPrice(NamedTuple):
 
     input: float
     output: float
-    cache_read: float
-    cache_write: float
+    cache_read: float | None
+    cache_write: float | None
 
 
 class OwnPrices:
@@ -45,7 +47,8 @@ class OwnPrices:
                     "are for cache reads and cache writes."
                 )
             model, *given = match.groups()
-            self.prices[model] = OwnPrice(*(float(price or given[0]) for price in given))
+            read, write = (float(price) if price else None for price in given[2:])
+            self.prices[model] = OwnPrice(float(given[0]), float(given[1]), read, write)
 
     def cost(self, model: str, tokens: Tokens) -> float | None:
         price = self.prices.get(model) or next(
@@ -55,8 +58,26 @@ class OwnPrices:
             return None
         read = min(tokens.cache_read_tokens or 0, tokens.input_tokens)
         written = min(tokens.cache_write_tokens or 0, tokens.input_tokens - read)
-        counts = (tokens.input_tokens - read - written, tokens.output_tokens, read, written)
-        return sum(map(mul, price, counts)) / 1e6
+        cost = (tokens.input_tokens - read - written) * price.input
+        cost += tokens.output_tokens * price.output
+        cached = (("read", read, price.cache_read), ("write", written, price.cache_write))
+        for use, count, given in cached:
+            if count:
+                cost += count * (price.input * cache_share(model, use) if given is None else given)
+        return cost / 1e6
+
+
+@cache
+def cache_share(model: str, use: str) -> float:
+    """A cached token's list price over a plain one's. 1 for a model that the table lacks."""
+    from genai_prices import Usage, calc_price
+
+    usages = Usage(input_tokens=1, **{f"cache_{use}_tokens": 1}), Usage(input_tokens=1)
+    for name in (model, ROUTE.sub("", model)):
+        with suppress(LookupError, ValueError, ArithmeticError):
+            cached, plain = (calc_price(usage, name).input_price for usage in usages)
+            return float(cached / plain)
+    return 1
 
 
 def table_cost(model: str, provider_url: str, reply: Reply) -> float | None:

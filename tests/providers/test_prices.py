@@ -147,6 +147,22 @@ def test_own_prices_may_price_the_cache_apart(line, cost):
     assert OwnPrices([line]).cost("m", tokens) == pytest.approx(cost)
 
 
+@pytest.mark.parametrize(
+    ("model", "read", "write"),
+    [
+        ("gpt-4o-mini", 0.5, 1),
+        ("openai:gpt-4o-mini", 0.5, 1),
+        (CLAUDE, 0.1, 1.25),
+        (f"anthropic/{CLAUDE}", 0.1, 1.25),
+        (ON_BEDROCK, 0.1, 1.25),
+    ],
+)
+def test_with_two_prices_the_cache_has_the_share_that_it_has_in_the_table(model, read, write):
+    tokens = Tokens(1_000_000, 100_000, cache_read_tokens=600_000, cache_write_tokens=300_000)
+    cost = 1 + 2 + 6 * read + 3 * write
+    assert OwnPrices([f"{model} = 10, 20"]).cost(model, tokens) == pytest.approx(cost)
+
+
 def test_a_price_that_cannot_be_read_says_what_to_write():
     with pytest.raises(EvalError, match="MODEL = INPUT, OUTPUT"):
         OwnPrices(["m = 3"])
