@@ -1,4 +1,7 @@
-"""Every use of another package's private interface. pytest's are in plugin/internals.py."""
+"""Every use of another package's private interface. pytest's are in plugin/internals.py.
+
+tests/core/test_internals.py tells when one moves, and tests/stacks does for DSPy's.
+"""
 
 from __future__ import annotations
 

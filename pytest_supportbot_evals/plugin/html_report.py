@@ -19,6 +19,7 @@ from pytest_html.selfcontained_report import SelfContainedReport
 
 from ..core.errors import EvalError
 from ..core.files import write_atomically
+from . import internals
 
 if TYPE_CHECKING:
     from ..core.record import RunRecord
@@ -35,8 +36,8 @@ def attach(config: pytest.Config) -> EvalReport | None:
         return None
     plugins.unregister(stock)
     if isinstance(stock, Report):
-        _remove_assets(stock._report_path, stock._css_path)
-    report = EvalReport(stock)
+        _remove_assets(internals.html_page(stock), internals.html_stylesheet(stock))
+    report = EvalReport(stock, config)
     plugins.register(report, "eval-html")
     return report
 
@@ -52,10 +53,12 @@ def _remove_assets(page: Path, stylesheet: Path) -> None:
         stylesheet.parent.rmdir()
 
 
-class EvalReport(SelfContainedReport):  # type: ignore[misc]
-    def __init__(self, stock: BaseReport) -> None:
+class EvalReport(internals.HtmlPageWriter, SelfContainedReport):  # type: ignore[misc]
+    def __init__(self, stock: BaseReport, config: pytest.Config) -> None:
         self.__dict__.update(vars(stock))
-        self._report.set_data("environment", {})
+        self.config, self.page = config, internals.html_page(stock)
+        self.gathered = internals.html_data(stock)
+        self.gathered.set_data("environment", {})
         self.record: RunRecord | None = None
         self.failure: str | None = None
 
@@ -82,21 +85,21 @@ class EvalReport(SelfContainedReport):  # type: ignore[misc]
         else:
             super().pytest_terminal_summary(terminalreporter)
 
-    def _generate_report(self) -> None:
+    def write_own_page(self) -> bool:
         if self.record is None:  # the run is still going, or only collected
-            super()._generate_report()
-            return
+            return False
         from ..reports.page import render_page
 
-        write_atomically(self._report_path, render_page(self.record, parts=self._parts()))
+        write_atomically(self.page, render_page(self.record, parts=self._parts()))
+        return True
 
     def _parts(self) -> PytestParts:
         from ..reports.page.pytest_parts import NO_PARTS, OrdinaryTest, PytestParts
 
-        gathered = self._report
-        sheets = (Path(os.path.expandvars(css)).expanduser() for css in self._config.option.css)
+        gathered = self.gathered
+        sheets = (Path(os.path.expandvars(css)).expanduser() for css in self.config.option.css)
         return PytestParts(
-            title=NO_PARTS.title if gathered.title == self._report_path.name else gathered.title,
+            title=NO_PARTS.title if gathered.title == self.page.name else gathered.title,
             summary=[html for part in gathered.additional_summary.values() for html in part],
             header=gathered.table_header,
             tests=[

@@ -1,8 +1,12 @@
-"""Every use of pytest's private interface. tests/plugin/test_internals.py tells when one moves."""
+"""Every use of the private interfaces of pytest and pytest-html.
+
+tests/plugin/test_internals.py tells when one moves.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -55,3 +59,27 @@ def bound_function(fixture: Fixture, item: Any) -> Any:
 def reads_test_reports(fixture: Fixture) -> bool:
     """The teardown of `tmp_path` looks at how the test ended, so it must wait for the report."""
     return fixture.func.__module__ == pytest.TempPathFactory.__module__
+
+
+def html_page(report: Any) -> Path:
+    return Path(report._report_path)
+
+
+def html_stylesheet(report: Any) -> Path:
+    return Path(report._css_path)
+
+
+def html_data(report: Any) -> Any:
+    """What pytest-html gathers for its page."""
+    return report._report
+
+
+class HtmlPageWriter:
+    """Mixed into a report of pytest-html, which has no hook for the page itself."""
+
+    def write_own_page(self) -> bool:
+        raise NotImplementedError
+
+    def _generate_report(self) -> None:
+        if not self.write_own_page():
+            super()._generate_report()  # type: ignore[misc]

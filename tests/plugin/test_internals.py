@@ -37,3 +37,22 @@ class TestFixtures:
 def test_live_log_handlers(pytestconfig):
     handlers = internals.live_log_handlers(pytestconfig)
     assert [isinstance(handler, logging.Handler) for handler in handlers] == [True, True]
+
+
+def test_the_report_of_pytest_html(project):
+    project.test("""
+        from pytest_html.report import Report
+        from pytest_supportbot_evals.plugin import internals
+
+        class Own(internals.HtmlPageWriter, Report):
+            def write_own_page(self):
+                return internals.html_page(self).write_text("our own")
+
+        def test_it(pytestconfig):
+            (report,) = (p for p in pytestconfig.pluginmanager.get_plugins() if type(p) is Report)
+            assert internals.html_stylesheet(report).is_file()
+            assert internals.html_data(report).title == "page.html"
+            report.__class__ = Own
+    """)
+    assert project.run("--html=page.html").code == 0
+    assert (project.path / "page.html").read_text() == "our own"
