@@ -9,6 +9,7 @@ from typing import Any
 
 from ..recording.adapters.patching import Patches
 from ..recording.stand_in_keys import STAND_IN, StandInKeys
+from .detection import lines_of_ordinary_marks
 
 # Names in the globals of test code. pytest adds the last to the files that it rewrites.
 TEST_CODE = {"pytest", "unittest", "@pytest_ar"}
@@ -49,5 +50,7 @@ class ImportKeys(StandInKeys):
         frame: Any = inspect.currentframe()
         while (package := frame.f_globals.get("__name__", "").partition(".")[0]) in NOT_THE_ASKER:
             frame = frame.f_back
-        is_test_code = not TEST_CODE.isdisjoint(frame.f_globals)
-        return package == "dotenv" or (is_test_code and not self.in_eval_file)
+        if TEST_CODE.isdisjoint(frame.f_globals):
+            return bool(package == "dotenv")
+        file, line = frame.f_code.co_filename, frame.f_lineno
+        return not self.in_eval_file or line in lines_of_ordinary_marks(file)

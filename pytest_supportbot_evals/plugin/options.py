@@ -125,9 +125,13 @@ def add_options(parser: pytest.Parser) -> None:
 
 
 def given(config: pytest.Config, name: str) -> Any:
-    """An option's value on the command line, also before that is parsed in full."""
-    early = getattr(config.known_args_namespace, f"eval_{name}", None)
-    return getattr(config.option, f"eval_{name}", early)
+    return on_command_line(config, f"eval_{name}")
+
+
+def on_command_line(config: pytest.Config, name: str) -> Any:
+    """While conftest files are imported, `config.option` has only the defaults."""
+    parsed = config.option if hasattr(config.option, "file_or_dir") else config.known_args_namespace
+    return getattr(parsed, name, None)
 
 
 def read_settings(config: pytest.Config) -> Settings:
@@ -170,8 +174,7 @@ def snapshot_folder(config: pytest.Config) -> str:
 def is_narrowed(config: pytest.Config) -> bool:
     """Whether the command line leaves out tests that a plain `pytest` would run."""
     selectors = ("keyword", "markexpr", "file_or_dir", "deselect", "ignore", "ignore_glob", "lf")
-    early = config.known_args_namespace  # while conftest files are imported
-    return any(getattr(config.option, name, getattr(early, name, None)) for name in selectors)
+    return any(on_command_line(config, name) for name in selectors)
 
 
 def refuse_moved_root(config: pytest.Config) -> None:
