@@ -30,6 +30,7 @@ from .scoring.exact_match import exact_match as exact_match
 from .scoring.json_shape import valid_json as valid_json
 from .scoring.judge import Judge as Judge
 from .scoring.numeric import within as within
+from .scoring.outage import outage as outage
 from .scoring.panels import Line as Line
 from .scoring.panels import Panel as Panel
 from .scoring.panels import RateCell as RateCell

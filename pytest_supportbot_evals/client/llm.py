@@ -127,7 +127,15 @@ class LLM:
         The parameters in `optional` are ours, and may change if the model refuses them.
         """
         matched = {"model": self.model, **request, **(matched_too or {})}
-        call = self.session.begin(KIND_OF_ROLE[self.role], matched, model=self.model)
+        session, kind = self.session, KIND_OF_ROLE[self.role]
+        if session.outages and self.role == "application":
+            from ..recording.outages import failed_call
+            from .routes import route_for
+
+            url = route_for(self.model, session.settings.base_url).url(api)
+            if failed := failed_call(session, kind, matched, self.model, url):
+                return failed
+        call = session.begin(kind, matched, model=self.model)
         if call.live:
             from .transport import send
 

@@ -388,6 +388,7 @@ class RunInfo(TypedDict):
     rerun_options: list[str]  # what `pytest NODEID` needs to run a row in the same way
     spent: float  # by the live calls of this run that had a price
     uncounted: NotRequired[list[str]]  # what may have cost more: other clients, programs
+    writes: NotRequired[dict[str, int]]  # sent to other services, by method and address
     notes: list[str]
     demo: bool
     shared: Shared  # the prompts, tools and settings that spans name by key

@@ -150,6 +150,7 @@ class Controller:
             "rerun_options": redactor.data(rerun_options(self.config) + mode),
             "spent": inbox.spent,
             "uncounted": redactor.data(inbox.uncounted),
+            "writes": redactor.data(dict(inbox.writes.most_common())),
             "notes": redactor.data(notes),
             "demo": settings.demo,
             "shared": redactor.data(inbox.shared),  # a key may have been learnt after its first use

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -37,6 +38,7 @@ class Inbox:
         self.estimates: dict[str, Estimate] = {}  # by node id
         self.shared_estimates: dict[str, Estimate] = {}  # by cassette
         self.notes: dict[str, None] = {}
+        self.writes: Counter[str] = Counter()
         self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
 
     @property
@@ -92,10 +94,16 @@ class Inbox:
         return message
 
     def take_news(
-        self, files: dict[str, str | None], released: list[str], notes: list[str], estimates: Any
+        self,
+        files: dict[str, str | None],
+        released: list[str],
+        notes: list[str],
+        estimates: Any,
+        writes: list[str],
     ) -> None:
         self.folder.released.update(released)
         self.shared_estimates.update(estimates)
+        self.writes.update(writes)
         self.notes.update(dict.fromkeys(notes))
         for name, text in files.items():
             try:

@@ -138,7 +138,7 @@ class Pool:
             if job.wait(IDLE_SECONDS):
                 return
             if time.process_time() - busy_before < IDLE_SECONDS / 2:
-                self.wanted = self.size
+                self.wanted = min(2 * self.wanted, self.size)  # one stall may be the disk's
                 self.hire()
         job.wait()
 

@@ -16,6 +16,7 @@ from ..recording.row_identity import RowIdentity
 from ..recording.run_context import RunContext
 from ..recording.scope import AFTER_THE_TEST
 from ..recording.session import RecordingSession
+from ..recording.writes import no_longer_sent
 from ..rows.case_record import case_record
 from ..rows.errors import error_finding
 from ..rows.observed import Finding, Observed
@@ -160,6 +161,12 @@ class RowRun:
         self.closed, self.scope.refusal = True, AFTER_THE_TEST
         self.observe_calls()
         result = self.result()
+        if (
+            self.body_ended
+            and result.outcome == "pass"
+            and (unsent := no_longer_sent(self.recording))
+        ):
+            self.observed.errors.append(error_finding(unsent))
         whole = self.body_ended and result.outcome in ("pass", "miss")
         try:
             self.recording.save(whole=whole, missed=result.reasons)

@@ -200,7 +200,7 @@ class Runner:
 
     def message_for_controller(self, run: RowRun) -> Any:
         message: dict[str, Any] = {"estimate": run.recording.estimate(), "case": run.record()}
-        if self.settings.mode != "replay" or self.context.estimates:
+        if self.settings.mode != "replay" or self.context.estimates or self.context.writes:
             message["stored"] = self.context.take_news()
         if not self.worker:
             return message

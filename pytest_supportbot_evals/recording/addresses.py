@@ -22,17 +22,11 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-class Passthrough:
-    """What stays live: the application's own servers, and the entries of `eval_passthrough`.
+class Services:
+    """The entries of an ini key: each is HOST, HOST:PORT, a URL or the path of a Unix socket."""
 
-    An entry is HOST, HOST:PORT, a URL or the path of a Unix socket.
-    """
-
-    def __init__(self, entries: Iterable[str]) -> None:
-        # A server that was running before `use_cassette` is a service, not the application.
-        self.servers_since = time.monotonic()
+    def __init__(self, key: str, entries: Iterable[str]) -> None:
         self.services: list[tuple[str, int | None]] = []
-        self.models: set[str] = set()  # addresses of models, never to be offered for the list
         for entry in (word for line in entries for word in line.replace(",", " ").split()):
             if entry.startswith("/"):
                 self.services.append((entry, None))
@@ -41,15 +35,23 @@ class Passthrough:
                 parts = urlsplit(entry if "://" in entry else f"//{entry}")
                 self.services.append((canonical(parts.hostname or entry), parts.port))
             except ValueError:
-                raise EvalError(
-                    f"eval_passthrough: cannot read {entry!r}. Write HOST or HOST:PORT."
-                ) from None
+                raise EvalError(f"{key}: cannot read {entry!r}. Write HOST or HOST:PORT.") from None
 
-    def allows(self, host: str, port: int | None) -> bool:
+    def lists(self, host: str, port: int | None) -> bool:
         return bool(self.services) and any(
             fnmatchcase(canonical(host), pattern) and allowed_port in (None, port)
             for pattern, allowed_port in self.services
         )
+
+
+class Passthrough(Services):
+    """What stays live: the application's own servers, and the entries of `eval_passthrough`."""
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        super().__init__("eval_passthrough", entries)
+        # A server that was running before `use_cassette` is a service, not the application.
+        self.servers_since = time.monotonic()
+        self.models: set[str] = set()  # addresses of models, never to be offered for the list
 
     def is_own_server(self, host: str, port: int | None) -> bool:
         return any(

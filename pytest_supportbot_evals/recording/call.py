@@ -22,6 +22,7 @@ from .store.cassette import Entry, misshapen
 
 if TYPE_CHECKING:
     from ..core.record import CostSource, Role
+    from .outages import Outage
     from .row_identity import RowIdentity
     from .session import RecordingSession
 
@@ -44,6 +45,7 @@ class Call:
         self.superseded: Entry | None = None  # what it could have replayed, and asked again
         self.earlier = 0  # equal requests that the row has had an answer to
         self.stand_ins: Sequence[str] = ()  # for personal values that the cassette does not hold
+        self.outage: Outage | None = None  # the test made it fail
         self.would_go_live = False  # it is replayed only because this is a dry run
         self.recorded = False  # it belongs in the cassette
         self.as_entry: tuple[object, Entry] | None = None
@@ -63,7 +65,7 @@ class Call:
 
     @property
     def live(self) -> bool:
-        return self.stored is None
+        return self.stored is None and self.outage is None
 
     @cached_property
     def key(self) -> str:

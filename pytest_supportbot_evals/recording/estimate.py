@@ -12,7 +12,7 @@ from ..providers.formats import CHAT, DECISIONS, recognise
 from ..providers.reply import NoAnswer, Reply
 from .call import Call
 from .mismatch import Mismatch, address
-from .playback import is_write
+from .writes import is_write
 
 if TYPE_CHECKING:
     from .session import RecordingSession

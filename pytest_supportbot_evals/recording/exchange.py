@@ -35,12 +35,12 @@ GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 class Exchange:
     """If `call.live`, an adapter reports the response as it comes; if not, it builds `stored`."""
 
-    def __init__(self, session: RecordingSession, sent: Outgoing, *, live: bool = False) -> None:
+    def __init__(self, session: RecordingSession, sent: Outgoing, **options: bool) -> None:
         self.session, self.sent = session, sent
         self.address, self.api = sent.target.address, sent.api
         self.learn = session.run.redactor.learn_all
         self.status, self.received = 0, bytearray()
-        self.call = session.begin("http", sent.stored, model=sent.model, live=live)
+        self.call = session.begin("http", sent.stored, model=sent.model, **options)
 
     def stored(self) -> Answer:
         def read(response: Json) -> Reply | None:

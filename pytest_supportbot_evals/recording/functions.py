@@ -70,7 +70,8 @@ def begin(
     if named.keys() & kwargs.keys():
         named = {str(n): arg for n, arg in enumerate(args)}
     request = {"function": name, "arguments": plain(named | kwargs)}
-    return scope.session.begin("function", request)
+    frozen = scope.session.run.is_frozen_function(name)
+    return scope.session.begin("function", request, frozen=frozen)
 
 
 @contextmanager

@@ -51,7 +51,9 @@ def route(scope: Scope, sent: Outgoing) -> Route | None:
         # The table shapes requests, so a recording must be made with the copy that a replay has.
         return Route() if scope.session.mode == "live" or scope.models_only else answered(404, None)
     if MCP_SESSION in sent.request.headers and sent.request.method in ("GET", "DELETE"):
-        return answered(405, None) if replaying else Route()  # a session's notices, and its end
+        # A session's notices, and its end.
+        offline = replaying or scope.session.run.is_frozen(sent.target.host, sent.target.port)
+        return answered(405, None) if offline else Route()
     if is_token_fetch(sent.stored):
         return token_route(scope, sent)
     return None
@@ -71,6 +73,19 @@ def is_trace_upload(sent: Outgoing) -> bool:
         return method != "GET" or path.endswith("/info")
     return method == "POST" and bool(
         TRACE_UPLOAD.search(path) or TELEMETRY_HOST.search(sent.target.host)
+    )
+
+
+def is_housekeeping(request: dict[str, Any]) -> bool:
+    """Format 1 stored it with whichever row was running."""
+    uploads = (TRACE_UPLOAD, OTLP_UPLOAD)
+    by_path = any(each.search(request["path"]) for each in uploads)
+    is_langsmith = "langchain.com" in request.get("host", "")
+    return bool(
+        by_path
+        or is_langsmith
+        or TELEMETRY_HOST.search(request.get("host", ""))
+        or is_token_fetch(request)
     )
 
 

@@ -14,18 +14,12 @@ from .call import Call
 from .store.cassette import Cassette, Entry
 from .store.journal import Journal
 from .track import Track, by_key, load_track
+from .writes import is_write
 
 if TYPE_CHECKING:
     from ..core.record import Mode
     from .reuse import Namesake
     from .session import RecordingSession
-
-READS = ("GET", "HEAD", "OPTIONS")
-
-
-def is_write(request: dict[str, Any]) -> bool:
-    """Of a request that is not to a model."""
-    return request.get("method", "GET") not in READS
 
 
 class Playback:

@@ -44,6 +44,7 @@ class Reuse:
         self.replaced: set[str] = set()
         self.rows: defaultdict[tuple[Any, ...], list[Namesake]] = defaultdict(list)
         self.unsorted: list[tuple[str, About]] = []  # at import it is not known what is left over
+        self.by_row: defaultdict[tuple[Any, Any], list[tuple[str, About]]] = defaultdict(list)
         self.overwritten: dict[str, Cassette] = {}
         self.read = lru_cache(64)(folder.readable)
 
@@ -67,6 +68,7 @@ class Reuse:
                 self.replaced.update(entry.get("replaces", ()))
         if "id" in about:
             self.unsorted.append((path, about))
+            self.by_row[about.get("test"), about["id"]].append((path, about))
 
     def saved(self, path: str, old: Cassette, new: Cassette) -> None:
         with self.lock:
@@ -107,6 +109,16 @@ class Reuse:
             return each.left_over, same
 
         return sorted(found.values(), key=likeness, reverse=True)[:MOST_CANDIDATES]
+
+    def of_same_row(self, about: About) -> list[str]:
+        """Its cassettes on every model, variant and repeat, the likeliest first."""
+        self.build()
+
+        def differences(each: tuple[str, About]) -> list[bool]:
+            return [each[1].get(name) != about.get(name) for name in ("variant", "model")]
+
+        found = self.by_row.get((about.get("test"), about.get("id")), [])
+        return [path for path, _ in sorted(found, key=differences)]
 
     def is_current(self, entry: Entry) -> bool:
         return not self.replaced or answer_id(entry) not in self.replaced

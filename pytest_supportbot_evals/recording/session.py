@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import Blocked, EvalError, StoredFileError
 from .call import Call, Kind
 from .playback import Playback
-from .scope import current, enclosing_call
+from .scope import OWN_THREADS, current, enclosing_call
 from .spans import Timeline
 from .stand_ins import refuse_to_send
 
@@ -18,12 +18,11 @@ if TYPE_CHECKING:
     from ..core.record import Mode, Span
     from .estimate import Estimate
     from .mismatch import Mismatch
+    from .outages import Outage
     from .row_identity import RowIdentity
     from .run_context import RunContext
     from .store.cassette import Timing
     from .traffic import TrafficReader
-
-OWN_THREADS = "eval-"
 
 
 class RecordingSession:
@@ -47,6 +46,8 @@ class RecordingSession:
         self.at_import = False
         self.row: RowIdentity | None = None
         self.jury: set[str] = set()
+        self.outages: list[Outage] = []
+        self.unrecorded: set[tuple[str, str]] = set()  # requests that no cassette is to hold
         self.faults: list[EvalError] = []
         self.mismatch: Mismatch | None = None  # the first
         self.lock = threading.Lock()
@@ -71,25 +72,35 @@ class RecordingSession:
         return [call for call in self.own_calls if call.role == "application"]
 
     def begin(
-        self, kind: Kind, request: dict[str, Any], *, model: str | None = None, live: bool = False
+        self,
+        kind: Kind,
+        request: dict[str, Any],
+        *,
+        model: str | None = None,
+        live: bool = False,
+        frozen: bool = False,
     ) -> Call:
         """Match a request to the cassette. If that fails, the call goes live or is blocked.
 
-        A `live` call is priced, but is never matched or stored.
+        A `live` call is priced, but is never matched or stored. A `frozen` one never goes live.
         """
         call = Call(self, kind, request, model)
         call.parent_span = self.timeline.current_span()
         enclosing = enclosing_call.get()
         call.enclosed = enclosing is not None and not enclosing.finished
         call.recorded = not (live or call.enclosed or self.mode == "live")
-        if call.recorded and self.playback:
-            try:
-                with self.lock:
+        try:
+            with self.lock:
+                if frozen:
+                    from .frozen import answer
+
+                    answer(self, call)
+                elif call.recorded and self.playback:
                     self.playback.match(call)
-            except StoredFileError as problem:
-                raise self.blocked_by(problem) from None
-        else:
-            call.learn_credentials()
+                else:
+                    call.learn_credentials()
+        except StoredFileError as problem:
+            raise self.blocked_by(problem) from None
         if call.live:
             self.permit(call, in_replay=live)
         self.calls.append(call)

@@ -56,6 +56,16 @@ def costs(usage: Usage) -> dict[str, str]:
 
 
 def spending(record: RunRecord) -> str:
+    """In money, and in changes to other services."""
+    if not (writes := record.get("writes")):
+        return _money_spent(record)
+    each = listed([f"{count:,} x {request}" for request, count in writes.items()])
+    sent = f"It sent {counted(sum(writes.values()), 'write')} to other services: {each}."
+    advice = " To send none, list them in eval_frozen." * (record["mode"] in ("live", "rerecord"))
+    return f"{_money_spent(record)} {sent}{advice}"
+
+
+def _money_spent(record: RunRecord) -> str:
     spent, totals, replayed = record["spent"], record["totals"], record["mode"] == "replay"
     opening = "Costs are as recorded. " * replayed
     if uncounted := record.get("uncounted"):

@@ -41,6 +41,7 @@ def merge(named: Sequence[NamedRecord]) -> RunRecord:
         "rerun_options": first["rerun_options"],
         "spent": sum(record["spent"] for record in records),
         "uncounted": sorted({each for one in records for each in one.get("uncounted", ())}),
+        "writes": dict(sum((Counter(one.get("writes", {})) for one in records), Counter())),
         "notes": list(dict.fromkeys(note for record in records for note in record["notes"])),
     }
     problems: list[Problem] = [

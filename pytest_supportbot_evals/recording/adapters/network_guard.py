@@ -61,14 +61,18 @@ def check_in(scope: Scope, host: str, port: int | None, *, only_a_name: bool = F
     if passthrough.is_own_server(host, port) or f"{os.sep}pymp-" in host:  # multiprocessing's
         return
     names = [*([] if is_loopback(host) else sorted(names_of.get(host, ()))), host]
-    listed = [name for name in names if passthrough.allows(name, port)]
-    if only_a_name and any(passthrough.allows(host, each) for _, each in passthrough.services):
+    listed = [name for name in names if passthrough.lists(name, port)]
+    if only_a_name and any(passthrough.lists(host, each) for _, each in passthrough.services):
         return
     if not (listed or runs_live(scope)):
         from ..advice import for_connection
 
         problem = EvalError(for_connection(session, names[0], port), reason="unrecordable client")
         raise session.blocked_by(problem)
+    if not listed and any(session.run.is_frozen(name, port) for name in names):
+        from ..frozen import refuse_connection
+
+        refuse_connection(session, names[0], port)
     if not only_a_name:
         session.run.budget.unseen.add(written((listed or names)[0], port))
 
