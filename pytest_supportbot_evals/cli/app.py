@@ -17,6 +17,7 @@ from ..core.wording import listed, one_line, rate_text, setup_label, suite_label
 from ..reports import comparison_text, overview
 from ..reports.github import publish
 from ..reports.markdown import render_markdown
+from ..reports.suite_text import check_rates
 from ..reports.verdict import verdict_on
 from ..results import pairing
 from ..results.changes import changes_since
@@ -141,6 +142,8 @@ def _show_comparison(comparison: Comparison) -> None:
         say(f"  {name + ':':15}{figure}")
     for kind, ids in comparison_text.row_lists(comparison).items():
         say(f"  {kind.capitalize() + ':':15}{listed(ids, LISTED_IDS)}")
+    for line in comparison_text.all_check_lines(comparison):
+        say(f"  {line}")
     say("")
 
 
@@ -158,6 +161,8 @@ def merge(
     save_record(record, output)
     for suite in record["suites"]:
         say(f"{suite_label(suite)}: {rate_text(suite)}")
+        if suite["checks"]:
+            say(f"    {check_rates(suite)}")
     verdict = verdict_on(record)
     for problem in verdict.problems:
         say(f"Gate: {problem['message']}")

@@ -17,6 +17,16 @@ class Setup(TypedDict):
     variant: str | None
 
 
+class CheckComparison(TypedDict):
+    """One named check, on the cases in which both sides made it or ended in an error."""
+
+    cases: int
+    passed: list[int]  # in A, and in B
+    broken: list[str]
+    fixed: list[str]
+    p_value: float
+
+
 class Comparison(TypedDict):
     """B against A. As in every rate, an error counts as not passed."""
 
@@ -40,6 +50,7 @@ class Comparison(TypedDict):
     detectable_change: float | None  # given only when the difference is not significant
     cost_ratio: float | None  # None if A was free or any price is unknown
     latency_ratio: float | None  # of the medians
+    checks: dict[str, CheckComparison]  # those that both sides have
 
 
 class Before(TypedDict):
@@ -51,6 +62,7 @@ class Before(TypedDict):
     input: NotRequired[Any]
     expected: NotRequired[Any]
     conversation: NotRequired[list[dict[str, Any]]]
+    checks: NotRequired[dict[str, bool]]
 
 
 class RowChange(TypedDict):

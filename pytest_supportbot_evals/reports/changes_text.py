@@ -45,7 +45,17 @@ def outcome_sentence(changes: Changes) -> str:
     base = base_name(changes) if changes["source"] == "cache" else "the base run"
     if not any(suite["comparison"]["rows"] for suite in changes["suites"]):
         return f"Against {base}: no row ran in both."
-    return f"Against {base}: {', '.join(parts) or 'no row changed'}."
+    checks = _broken_checks(changes)
+    nothing = "no outcome changed" if checks else "no row changed"
+    return f"Against {base}: {', '.join(parts) or nothing}.{checks}"
+
+
+def _broken_checks(changes: Changes) -> str:
+    rows: Counter[str] = Counter()
+    for suite in changes["suites"]:
+        rows.update({name: len(c["broken"]) for name, c in suite["comparison"]["checks"].items()})
+    named = [f"{name} in {counted(count, 'row')}" for name, count in rows.most_common() if count]
+    return f" Checks that broke: {listed(named, 3)}." if named else ""
 
 
 def prompt_note(change: PromptChange) -> str:
@@ -57,10 +67,16 @@ def loosening_text(loosening: Loosening) -> str:
     return loosening["change"] + (f" ({len(rows):,}): {listed(rows, 10)}" if rows else "")
 
 
+def has_broken_rows(suite: SuiteChanges) -> bool:
+    comparison = suite["comparison"]
+    return bool(comparison["broken"]) or any(c["broken"] for c in comparison["checks"].values())
+
+
 def is_notable(suite: SuiteChanges) -> bool:
     comparison = suite["comparison"]
     same_cost = comparison_text.ratio_text(comparison["cost_ratio"]) in ("1.0x", "unknown")
-    return bool(suite["rows"]) or not same_cost or comparison["a"] != comparison["b"]
+    moved = suite["rows"] or comparison_text.moved_checks(comparison)
+    return bool(moved) or not same_cost or comparison["a"] != comparison["b"]
 
 
 def suite_title(suite: SuiteChanges) -> str:

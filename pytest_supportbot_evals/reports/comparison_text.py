@@ -6,21 +6,22 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from ..core.changes import ChangeKind
 from ..core.statistics import SIGNIFICANCE
-from ..core.wording import counted, one_line, p_text, setup_label
+from ..core.wording import counted, listed, one_line, p_text, setup_label
 from ..results.comparison import compare, sides_of
 from ..results.pairing import headline_pairs
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from ..core.changes import Comparison
+    from ..core.changes import CheckComparison, Comparison
     from ..core.record import Interval, RunRecord
 
 
 def comparison_lines(record: RunRecord) -> list[str]:
     """The headline sentences between the models and variants of one run."""
     comparisons = (compare(a, b) for a, b in headline_pairs(sides_of(record)))
-    return [one_line(f"{title(each)}: {summary(each)}", 800) for each in comparisons]
+    lines = (" ".join([f"{title(c)}: {summary(c)}", *check_lines(c)]) for c in comparisons)
+    return [one_line(line, 800) for line in lines]
 
 
 def title(comparison: Comparison, a: str = "A", b: str = "B") -> str:
@@ -78,6 +79,29 @@ def caveats(comparison: Comparison) -> list[str]:
     if unpaired := comparison["unpaired_repeats"]:
         notes.append(f"Left out: {counted(unpaired, 'repeat')} that only one side ran.")
     return notes
+
+
+def moved_checks(comparison: Comparison) -> dict[str, CheckComparison]:
+    checks = comparison["checks"].items()
+    moved = [(name, check) for name, check in checks if check["broken"] or check["fixed"]]
+    return dict(sorted(moved, key=lambda entry: -len(entry[1]["broken"])))
+
+
+def check_lines(comparison: Comparison) -> list[str]:
+    """As in "Check safe: from 6/6 to 4/6 (p = 0.50). Broken: a, b.", for each check that moved."""
+    lines = []
+    for name, check in moved_checks(comparison).items():
+        before, after = (f"{passed:,}/{check['cases']:,}" for passed in check["passed"])
+        rows = {"Broken": check["broken"], "Fixed": check["fixed"]}
+        named = "".join(f" {kind}: {listed(ids, 3)}." for kind, ids in rows.items() if ids)
+        lines.append(f"Check {name}: from {before} to {after} ({p_text(check['p_value'])}).{named}")
+    return lines
+
+
+def all_check_lines(comparison: Comparison) -> list[str]:
+    moved = moved_checks(comparison)
+    same = [name for name in comparison["checks"] if name not in moved]
+    return check_lines(comparison) + [f"Checks with no change: {listed(same, 10)}."] * bool(same)
 
 
 def figures(comparison: Comparison) -> dict[str, str]:

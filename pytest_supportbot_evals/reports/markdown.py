@@ -29,9 +29,10 @@ def render_markdown(record: RunRecord) -> str:
     loosened = [f"**{text(x['where'])}**: {text(loosening_text(x), 900)}" for x in verdict.loosened]
     facts = [f"{name}: {text(value, 300)}" for name, value in overview.provenance(record).items()]
     costs = [f"**{name}:** {cost}." for name, cost in overview.costs(record["totals"]).items()]
+    opening = [overview.tally(record), overview.mode_label(record), text(verdict.explanation, 900)]
     blocks = [
         f"## {SIGNS[verdict.tone]} {verdict.headline}",
-        f"{overview.tally(record)}. {overview.mode_label(record)}. {verdict.explanation}".strip(),
+        ". ".join(opening).strip(),
         bullets(problems, MEDIUM),
         section("Loosened checks", bullets(loosened, MEDIUM)),
         *(changes_blocks(record, changes) if changes else ()),

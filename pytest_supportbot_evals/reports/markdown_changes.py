@@ -9,7 +9,7 @@ from ..core.word_diff import excerpt, word_diff
 from ..core.wording import suite_label
 from ..results.cases import suite_key
 from ..results.comparison import key_of_b, sides_of
-from . import changes_text
+from . import changes_text, comparison_text
 from .markdown_text import bullets, folded, marked, section, table, text
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # Bytes for each kind's table. The first three are open, and the others are folded away.
 BUDGETS: dict[ChangeKind, int] = {"broken": 8000, "fixed": 3000, "changed": 3000}
 SMALL = 1000
-LISTED_ROWS = 40
+LISTED_ROWS, LISTED_CHECKS = 40, 5
 LONGEST_DIFFED = 5000
 
 
@@ -33,6 +33,10 @@ def changes_blocks(record: RunRecord, changes: Changes) -> list[str]:
     ]
     suites = [
         f"{text(changes_text.suite_title(suite))}: {changes_text.suite_sentence(suite)}"
+        + "".join(
+            f"\n  - {text(line, 300)}"
+            for line in comparison_text.check_lines(suite["comparison"])[:LISTED_CHECKS]
+        )
         for suite in filter(changes_text.is_notable, changes["suites"])
     ] + [text(line, 800) for line in changes_text.other_suites(changes)]
     blocks = [
@@ -52,7 +56,7 @@ def changes_blocks(record: RunRecord, changes: Changes) -> list[str]:
 
 def _line(side: Side, row: RowChange) -> list[str]:
     before, after = row["before"], side.rows.get(row["id"], {}).get(row["repeat"])
-    old, new = (_answer(case) for case in (before, after))
+    old, new = _answers(before, after)
     pieces = excerpt(word_diff(old, new), 40) if old and new and old != new else None
     cells = []
     for which, (case, answer) in enumerate(((before, old), (after, new))):
@@ -63,8 +67,17 @@ def _line(side: Side, row: RowChange) -> list[str]:
     return [name, _question(before, after), *cells]
 
 
-def _answer(case: Before | CaseResult | None) -> str:
-    return "" if not case or case["output"] is None else as_text(case["output"])[:LONGEST_DIFFED]
+def _answers(*sides: Before | CaseResult | None) -> list[str]:
+    """The outputs, or the conversations if it is those that differ."""
+    outputs = ["" if not s or s["output"] is None else as_text(s["output"]) for s in sides]
+    talks = [
+        "\n".join(f"{m['role']}: {as_text(m['content'])}" for m in side.get("conversation", ()))
+        if side
+        else ""
+        for side in sides
+    ]
+    shown = talks if outputs[0] == outputs[1] and talks[0] != talks[1] else outputs
+    return [answer[:LONGEST_DIFFED] for answer in shown]
 
 
 def _one_side(pieces: list[Piece], which: int) -> list[Piece]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from ..core.word_diff import excerpt
 from ..core.wording import counted, listed, one_line, rate_text, seconds_text, setup_label
 from ..results.cases import fails_the_run
-from . import changes_text, overview
+from . import changes_text, comparison_text, overview
 from .rerun import rerun_command
 from .suite_text import check_rates, short_cost, suite_details, suite_names
 from .verdict import verdict_on
@@ -38,7 +39,7 @@ def print_summary(terminal: Any, record: RunRecord, *, has_page: bool) -> None:
     say(_scoreboard(record["suites"], verbose))
     say(_comparisons(record) if verbose else _top_reasons(record))
     if changes := record.get("changes"):
-        say(["", *_changes(changes)], 2 + MOST_LINES)
+        say(["", *_changes(changes)], 2 * MOST_LINES)
     say([""])
     say(record["notes"], yellow=True)
     loosened = (
@@ -96,9 +97,7 @@ def _top_reasons(record: RunRecord) -> Iterator[str]:
 
 
 def _comparisons(record: RunRecord) -> list[str]:
-    from .comparison_text import comparison_lines
-
-    lines = comparison_lines(record)
+    lines = comparison_text.comparison_lines(record)
     return ["", *lines] if lines else []
 
 
@@ -111,22 +110,25 @@ def _changes(changes: Changes) -> Iterator[str]:
         )
         edit = one_line(" ".join("".join(pieces).split()), 160)
         yield f"  {prompt['part']}, {changes_text.prompt_note(prompt)}: {edit}"
-    for suite in filter(changes_text.is_notable, changes["suites"]):
+    notable = filter(changes_text.is_notable, changes["suites"])
+    for suite in sorted(notable, key=lambda each: -len(each["comparison"]["broken"])):
         lists = (
             f" {kind.capitalize()}: {listed(ids, 3)}."
             for kind in ("broken", "fixed", "changed")
             if (ids := [row["id"] for row in suite["rows"] if row["kind"] == kind])
         )
         title, sentence = changes_text.suite_title(suite), changes_text.suite_sentence(suite)
-        yield f"  {title}: {sentence}{''.join(lists)}"
+        yield f"  {title}: {sentence}"
+        if rows := "".join(lists):
+            yield f"   {rows}"
+        yield from (f"    {line}" for line in comparison_text.check_lines(suite["comparison"]))
     yield from (f"  {line}" for line in changes_text.other_suites(changes))
 
 
 def _marked(removed: str, added: str) -> str:
     """As `git diff --word-diff` writes it."""
-    return f"[-{one_line(removed, 50)}-]" * bool(removed) + f"{{+{one_line(added, 50)}+}}" * bool(
-        added
-    )
+    old, new = (one_line(re.sub(r"\s+", " ", words), 50) for words in (removed, added))
+    return f"[-{old}-]" * bool(old) + f"{{+{new}+}}" * bool(new)
 
 
 def _next_steps(record: RunRecord, verbose: bool, has_page: bool) -> Iterator[str]:

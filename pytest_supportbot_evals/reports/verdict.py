@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from ..core.wording import counted
 from ..results.cases import newly_broken
 from ..results.loosening import loosened_checks
-from .changes_text import outcome_sentence
+from .changes_text import has_broken_rows, outcome_sentence
 
 if TYPE_CHECKING:
     from ..core.changes import Loosening
@@ -42,7 +42,9 @@ def verdict_on(record: RunRecord) -> Verdict:
         return Verdict("failed", "Failed", *rest)
     if not record["totals"]["cases"]:
         return Verdict("caution", "Not run", *rest)
-    return Verdict("caution" if loosened else "passed", "Passed", *rest)
+    # The gate may allow a row to break, but a reviewer must not take the run for a clean one.
+    broke = changes and any(map(has_broken_rows, changes["suites"]))
+    return Verdict("caution" if loosened or broke else "passed", "Passed", *rest)
 
 
 def _rank(problem: Problem) -> int:
@@ -57,7 +59,7 @@ def _standing(record: RunRecord, loosened: list[Loosening]) -> str:
     if not totals["cases"]:
         return "No row was graded, so this run proves nothing."
     if record["shard"]:
-        return "Floors and the paired test are left to `supportbot-evals merge`."
+        return "Floors and the paired test are left to supportbot-evals merge."
     if loosened:
         return "The checks are easier to pass than they were, so review what was loosened."
     if broken := sum(map(newly_broken, record["cases"])):

@@ -37,6 +37,11 @@ def newly_broken(case: CaseResult) -> bool:
     return case["outcome"] == "miss" and case["baseline"] == "pass"
 
 
+def check_result(case: CaseResult, name: str) -> bool | None:
+    """None if the row did not make the check. An error that kept it from the check is no pass."""
+    return case.get("checks", {}).get(name, False if case["outcome"] == "error" else None)
+
+
 def distinct_reasons(case: CaseResult) -> set[str]:
     """What a row is counted under: each of its reasons once, in whichever turn."""
     return {TURN.sub("", r) for r in case["reasons"]} or {case["reason"] or "no reason given"}

@@ -97,4 +97,6 @@ def _before(old: CaseResult, new: CaseResult | None) -> Before:
         before["input"], before["expected"] = old["input"], old["expected"]
     if "conversation" in old:
         before["conversation"] = old["conversation"]
+    if "checks" in old:
+        before["checks"] = old["checks"]
     return before

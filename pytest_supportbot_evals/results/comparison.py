@@ -13,10 +13,10 @@ from ..core.statistics import (
     two_sided_p_value,
 )
 from ..core.usage import Spend
-from .cases import SuiteKey, rows_by_suite
+from .cases import SuiteKey, check_result, rows_by_suite
 
 if TYPE_CHECKING:
-    from ..core.changes import Comparison
+    from ..core.changes import CheckComparison, Comparison
     from ..core.record import CaseResult, RunRecord, SuiteResult
     from ..core.traffic import Shared
 
@@ -98,6 +98,29 @@ def compare(a: Side, b: Side) -> Comparison:
         "latency_ratio": _ratio(
             *(_median_latency([t[side] for t in every_try]) for side in (0, 1))
         ),
+        "checks": {
+            name: _compare_check(name, every_try)
+            for name in b.suite["checks"]
+            if name in a.suite["checks"]
+        },
+    }
+
+
+def _compare_check(name: str, tries: list[Try]) -> CheckComparison:
+    """A check can break in a row that already missed, which no change of outcome would show."""
+    made = []
+    gains: defaultdict[str, int] = defaultdict(int)
+    for a, b in tries:
+        before, after = check_result(a, name), check_result(b, name)
+        if before is not None and after is not None:
+            made.append((before, after))
+            gains[a["id"]] += after - before
+    return {
+        "cases": len(made),
+        "passed": [sum(results[side] for results in made) for side in (0, 1)],
+        "broken": [row for row, change in gains.items() if change < 0],
+        "fixed": [row for row, change in gains.items() if change > 0],
+        "p_value": two_sided_p_value(list(gains.values())),
     }
 
 

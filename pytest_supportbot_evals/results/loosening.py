@@ -25,14 +25,13 @@ ACCEPTED, REMOVED = "misses accepted into the baseline", "rows removed"
 
 
 def loosened_checks(record: RunRecord) -> list[Loosening]:
-    """With no base run to go by, the misses that this very run accepted are all that is known."""
-    if (changes := record.get("changes")) and changes["source"] == "run":
-        return changes["loosened"]
+    """Those that a base run shows, and the misses that this very run accepted."""
+    found = changes["loosened"] if (changes := record.get("changes")) else []
     accepted: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for case in filter(newly_broken, record["cases"] if record["gate"]["kind"] == "strict" else ()):
         if case["tolerated"]:
             accepted[case["suite"]][case["id"]] = None
-    return [_loosening(suite, ACCEPTED, rows) for suite, rows in accepted.items()]
+    return [_loosening(suite, ACCEPTED, rows) for suite, rows in accepted.items()] + found
 
 
 def loosenings(
@@ -119,7 +118,7 @@ def _row_changes(before: list[CaseResult], after: list[CaseResult]) -> Iterator[
         yield REMOVED
         return
     if _accepted_reasons(after) - _accepted_reasons(before):
-        yield ACCEPTED
+        yield "misses accepted for a new reason" if _accepted_reasons(before) else ACCEPTED
     if not before:
         return
     if _ran(before) and not _ran(after):

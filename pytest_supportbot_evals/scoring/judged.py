@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..core.record import CaseResult, JudgedRate, Judgement
 from ..core.statistics import ConfusionCounts, Correction, corrected_rate, rate_interval
-from ..core.wording import count_text, interval_text, percent
+from ..core.wording import count_text, interval_text, one_line, percent
 from .calibration import CountsByPrompt, Prompt, agreements_of, counts_by_prompt, prompt_of
 from .panels import Line, Panel, RateCell
 from .reporting import Reporting, evidence_in
@@ -77,7 +77,8 @@ def _panels(rates: list[JudgedRate]) -> Iterator[Panel]:
         lines.append(Line([rate["rubric"], passed, declined or corrected]))
         figure = f"{percent(corrected.rate)} {interval_text(corrected.interval)}"
         ending = declined or f"corrected for the judge {figure}"
-        brief.append(f"judged {passed.counts} {percent(passed.rate)}; {ending}")
+        which = f' on "{one_line(rate["rubric"], 40)}"' if len(rates) > 1 else ""
+        brief.append(f"judged {passed.counts} {percent(passed.rate)}{which}; {ending}")
     head = ["Rubric", "The judge passed", "Corrected for the judge's mistakes"]
     note = "The correction needs a calibration of the same judge and rubric in this run."
     yield Panel("Judged pass rate", head, lines, note, brief=brief, about_judge=True)

@@ -149,3 +149,20 @@ def test_init_says_what_it_wrote_and_what_comes_next(command, tmp_path):
     assert "Next: run `pytest" in command("init new --workflow").stdout
     assert (tmp_path / "new/.github/workflows/evals.yml").exists()
     assert command("init new").exit_code == 2
+
+
+def test_compare_and_merge_give_each_named_check(command):
+    good, bad = (
+        [case(name, "miss", tolerated=True, checks={"safe": safe, "facts": False})]
+        for name, safe in (("r0", True), ("r1", False))
+    )
+    a, b = record([bad[0] | {"checks": good[0]["checks"]}]), record(bad)
+    said = command("compare a.json b.json", a=a, b=b).stdout
+    assert "Check safe: from 1/1 to 0/1 (p = 1.00). Broken: r1." in said
+    assert "Checks with no change: facts." in said
+
+    floors = {"safe": 0.6, "facts": 0}
+    one, two = shard(1, good, floors=floors), shard(2, bad, floors=floors)
+    done = command("merge one.json two.json -o run.json", one=one, two=two)
+    assert done.exit_code == 1
+    assert "checks: safe 1/2 (floor 60.0%), facts 0/2 (floor 0.0%)" in done.stdout

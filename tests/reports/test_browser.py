@@ -104,6 +104,22 @@ def test_the_page_shows_the_differences_that_the_scorer_found_and_no_others(visi
     expect(page.locator(".differences tbody tr")).to_have_text(["✕teambillingsales"])
 
 
+def test_under_each_reason_a_row_shows_the_evidence_for_that_reason(visit, project):
+    project.test("""
+        @pytest.mark.golden([{"id": "a", "input": "x", "expected": "answer"}])
+        def test_harm(case):
+            run = {"action": "refund", "log": "step " * 100}
+            check(Score(False, "leaked", "Named AC2.", output=run), name="safe")
+            check(exact_match(run, {"action": case.expected}), name="right")
+    """)
+    project.run("--html=report.html")
+    page = visit(project.path / "report.html")
+    for reason, cells in (("safe", ["", "Named AC2."]), ("right", ["action: answer", "refund"])):
+        line = page.locator(".reason", has=page.locator(".why", has_text=reason)).locator("a.line")
+        expect(line.locator("[data-label=Expected]")).to_have_text(cells[0])
+        expect(line.locator("[data-label=Actual]")).to_contain_text(cells[1])
+
+
 def test_the_commonest_tags_come_first_and_an_answer_keeps_its_home_path(visit, page_of):
     answer = f"Saved in {Path.home()}/orders"
     rows = [case(f"r{n}", tags=[f"a{n}", "zebra"], output=answer) for n in range(801)]

@@ -51,6 +51,14 @@ def test_against_a_base_both_answers_are_shown_with_their_differences_marked():
     assert page.count("| lost") == 1
 
 
+def test_a_conversation_is_the_answer_when_only_it_differs():
+    base, run = (
+        record([case("a", conversation=[{"role": "assistant", "content": said}])])
+        for said in ("Which order?", "Which parcel?")
+    )
+    assert "assistant: Which <ins>parcel</ins>?" in render_markdown(against(base, run))
+
+
 def test_markup_in_a_changed_answer_stays_text():
     chance = random.Random(3)
     for _ in range(300):

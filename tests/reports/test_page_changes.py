@@ -81,3 +81,15 @@ def test_errors_do_not_make_a_model_look_cheap(visit, page_of):
 def test_equal_results_share_a_label_in_the_plot(visit, page_of):
     page = visit(page_of(record([case("a", model=f"m{n}") for n in range(9)])), "view=compare")
     expect(page.locator(".scatter .label")).to_have_text(["1–9"])
+
+
+def test_a_named_check_is_compared_against_the_base_and_between_models(visit, page_of):
+    def tried(model, safe):
+        return case("a", "miss", model=model, output=safe, checks={"safe": safe, "facts": False})
+
+    run = record([tried("small", False), tried("large", True)])
+    page = visit(page_of(against(record([tried("small", True)]), run)))
+    expect(page.locator(".check-line")).to_contain_text(["safe: from 1/1 to 0/1"])
+    expect(page.locator(".side .pill")).to_have_text(["✕ miss", "✓ safe", "✕ miss", "✕ safe"])
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator(".check-line")).to_contain_text(["from 0/1 to 1/1", "no change: facts"])

@@ -96,3 +96,31 @@ def test_every_dispute_is_listed_with_the_answer_that_it_is_about(visit, project
     )
     expect(page.locator(".disputes a b")).to_have_text(["two", "lone", "tied"])
     expect(page.locator(".disputes [data-label=Answer]")).to_have_text(["BAD", "ODD", "SPLIT"])
+
+
+def test_preferences_are_summed_up_and_a_simulated_customer_is_named(visit, project):
+    def respond(request):
+        if request.json["model"] == "c":
+            return json.dumps({"message": "Order 7.", "done": True})
+        return json.dumps({"reason": "It came first.", "verdict": "first"})
+
+    project.server.respond = respond
+    project.test("""
+        @pytest.mark.golden([{"id": "a", "input": "Get a refund"}], judges=["j"], customer="c")
+        def test_talk(case, customer, judge):
+            talk = customer(lambda said: "Which order?", case.input, opening="Refund, please.")
+            assert judge.prefers(talk.messages[-1]["content"], "Done.", "Helps.")
+    """)
+    project.live("--html=report.html")
+    page = visit(project.path / "report.html")
+    expect(page.get_by_role("row", name="flips")).to_contain_text("100.0% 1/1")
+    page.locator("a.line").click()
+    expect(page.locator(".bubble.user")).to_have_text(
+        [
+            "Turn 1, simulated customer Refund, please.",
+            "Turn 2, simulated customer Order 7.",
+        ]
+    )
+    expect(page.locator("dialog")).to_contain_text("The verdict changed with the order.")
+    page.goto(f"{page.url.partition('#')[0]}#view=judge")
+    expect(page.locator(".marking .documents")).to_have_text("reference: Done.")

@@ -9,9 +9,10 @@ import pytest
 from pytest_supportbot_evals.reports.markdown import render_markdown
 from pytest_supportbot_evals.reports.page import render_page
 from pytest_supportbot_evals.reports.terminal import print_summary
+from pytest_supportbot_evals.reports.verdict import verdict_on
 from pytest_supportbot_evals.results.storage import load_record
 from tests.support.project import rows
-from tests.support.records import case, cases, record
+from tests.support.records import against, case, cases, record
 
 
 class Terminal(list):
@@ -53,6 +54,29 @@ def test_every_output_says_it(run, said):
     for output in ("\n".join(Terminal(run)), render_markdown(run), first_screen):
         assert said in output.lower()
         assert ("demo mode" in output.lower()) == ("demo" in said)
+
+
+def test_a_check_that_broke_in_a_row_that_already_missed_is_no_clean_pass():
+    base, run = (
+        record(cases("M", tolerated=True, checks={"@safe": safe, "facts": False}), floor=0)
+        for safe in (True, False)
+    )
+    run = against(base, run)
+    assert verdict_on(run).tone == "caution"
+    for output in ("\n".join(Terminal(run)), render_markdown(run), render_page(run)):
+        assert "safe in 1 row" in output
+        assert "safe: from 1/1 to 0/1 (p = 1.00). Broken: r0." in output
+    assert "@safe" not in render_markdown(run)
+
+
+def test_misses_that_the_run_itself_accepts_are_named_with_or_without_a_base(project):
+    project.chat_suite(rows(2), "baseline=True")
+    project.record("--snapshot-update", "--eval-json=base.json")
+    project.server.respond = lambda request: "no"
+    options = "--eval-mode=rerecord", "--snapshot-update", "--eval-base=base.json"
+    for run in (project.run(*options), project.replay("--eval-base=base.json")):
+        assert "Evals PASSED, with loosened checks" in run.out
+        assert run.out.count("misses accepted into the baseline (2): right-0, right-1") == 1
 
 
 def test_a_run_that_graded_nothing_never_says_passed():

@@ -68,7 +68,7 @@ def test_a_miss_accepted_in_a_pull_request_shows_in_its_summary(project, shell):
         assert shell(step("replay", name)) == 0
     summary = (shell.temp / "summary.md").read_text(encoding="utf-8")
     assert summary.count("Evals PASSED") == 1
-    assert "**misses accepted into the baseline**: lost" in summary
+    assert "**chat**: misses accepted into the baseline (1): lost" in summary
 
 
 def test_a_pull_request_on_which_no_eval_ran_is_red(shell):
@@ -85,7 +85,7 @@ def test_recordings_reach_the_branch_even_when_a_row_misses(project, shell):
     shell(step("record", "Install"))
     assert shell(step("record", "Record what is missing"), BUDGET="1", OPTIONS="-k chat") == 1
     assert shell(step("record", "Push the recordings")) == 0
-    assert shell("git ls-tree -r --name-only origin/change | grep -c ^cassettes/ | grep -x 2") == 0
+    assert shell("git ls-tree -r --name-only origin/change | grep -c 'json$' | grep -x 2") == 0
 
 
 def test_the_weekly_run_takes_the_hosted_options_and_keeps_to_its_budget(project, shell):

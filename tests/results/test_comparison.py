@@ -138,7 +138,7 @@ def with_error_rate(rate):
         (
             record(cases("M", **ACCEPTED)),
             record(cases("M", reason="worse", **ACCEPTED)),
-            "misses accepted into the baseline",
+            "misses accepted for a new reason",
         ),
         (record(cases("P"), floor=0.9), record(cases("P"), floor=0.5), "floor lowered"),
         (record(cases("P")), record(cases("P"), floor=0.5), "every row had to pass"),
@@ -201,3 +201,16 @@ def test_the_same_answers_in_other_repeats_are_no_change():
 def test_an_outage_is_no_saving():
     after = [case("r0"), case("r1", "error", cost=0.0)]
     assert compared(cases("PP"), after)["cost_ratio"] == 1
+
+
+def test_a_check_is_compared_on_the_rows_that_made_it_or_were_kept_from_it_by_an_error():
+    before = cases("PPPM", checks={"safe": True, "old": True})
+    after = [
+        case("r0", checks={"safe": True, "new": True}),
+        case("r1"),
+        case("r2", "error"),
+        case("r3", "miss", checks={"safe": False}),
+    ]
+    assert compared(before, after)["checks"] == {
+        "safe": {"cases": 3, "passed": [3, 1], "broken": ["r2", "r3"], "fixed": [], "p_value": 0.5}
+    }

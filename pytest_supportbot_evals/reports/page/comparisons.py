@@ -61,6 +61,7 @@ def _since_base(changes: SuiteChanges, names: Names) -> dict[str, Any]:
         "title": changes_text.suite_title(changes),
         "rates": f"{passed}/{cases} → {count_text(names.suites[place])}",
         "sentence": changes_text.suite_sentence(changes),
+        "checks": comparison_text.check_lines(changes["comparison"]),
     }
 
 
@@ -97,6 +98,7 @@ def _pair(a: Side, b: Side) -> dict[str, Any]:
         "sentence": comparison_text.sentence(comparison),
         "caveats": " ".join(comparison_text.caveats(comparison)),
         "figures": comparison_text.figures(comparison),
+        "checks": comparison_text.all_check_lines(comparison),
         "prompts": _prompts(prompt_changes([(a, b)]))
         if a.suite["model"] == b.suite["model"]
         else [],

@@ -71,7 +71,7 @@ class RowWriter:
             "dollars": case["cost"],
             "checks": case.get("checks"),
             "conversation": case.get("conversation"),
-            "panels": [panel_data(p) for score in failed_first for p in score_panels(score)],
+            "panels": [panel for score in failed_first for panel in _panels(score)],
             "verdicts": [shown for score in case["scores"] if (shown := self.verdict(score, case))],
             "spans": list(map(_span, case["spans"])),
         }
@@ -87,11 +87,8 @@ class RowWriter:
             "reason": reason,
             "reasons": case["reasons"] != [case["reason"]] and case["reasons"],
             "causes": causes != [reason] and causes,
-            "laterMisses": {
-                score["reason"]: score.get("detail")
-                for score in case["scores"]
-                if not score["passed"] and score.get("reason", reason) != reason
-            },
+            "missDetails": len(causes) > 1
+            and {_cause(s): s.get("detail") for s in case["scores"] if not s["passed"]},
             "detail": case["detail"],
             "traceback": case.get("traceback"),
             "turn": case.get("turn"),
@@ -123,6 +120,16 @@ class RowWriter:
                 "votes": [[v["model"], v["verdict"], v["reason"]] for v in judgement["votes"]],
             }
         return shown
+
+
+def _cause(score: ScoreRecord) -> str:
+    """The reason under which a failed score lists its row."""
+    return short_reason(": ".join(filter(None, [score.get("check"), score.get("reason")])))
+
+
+def _panels(score: ScoreRecord) -> list[Row]:
+    cause = {} if score["passed"] else {"cause": _cause(score)}
+    return [panel_data(panel) | cause for panel in score_panels(score)]
 
 
 def _standing(case: CaseResult, is_under_floor: bool) -> str:

@@ -36,12 +36,16 @@ function beforeAndAfter({ before, after, passes, names }) {
   const sides = [before, after];
   const answered = sides.map((side) => side?.output != null || side?.conversation);
   const marked = answered.every(Boolean) ? wordDiff(...answerTexts(sides)) : [];
+  const moved = Object.keys(before?.checks ?? {}).filter(
+    (name) => after?.checks?.[name] === !before.checks[name],
+  );
   const column = (side, i) => {
     const tone = isFailure(side) ? "fail" : side.outcome;
     const title = spaced(
       names[i],
       pill(tone, OUTCOME_TEXTS[side.outcome]),
       passes && h("small", `passed ${passes[i]} of ${passes[2]}`),
+      moved.map((name) => checkPill(name, side.checks[name])),
       side.reason && words("small", side.reason),
     );
     const answer = answered[i]
@@ -101,10 +105,12 @@ function changedRows(pairs, query) {
   ];
 }
 
+const checkLines = (lines) => lines.map((line) => h("p.check-line", line));
+
 function changesView() {
   const { against, prompts, suites, others } = DATA.changes;
-  const summary = ({ title, rates, sentence }) =>
-    h("li", spaced(h("b", title), rates, h("small", sentence)));
+  const summary = ({ title, rates, sentence, checks }) =>
+    h("li", spaced(h("b", title), rates, h("small", sentence)), checkLines(checks));
   const list = ({ suite, q }) =>
     changedRows(
       suites.filter(({ b }) => isChosen(SUITES[b], { suite })),

@@ -20,8 +20,8 @@ function isChosen({ group, label, model, variant }, chosen) {
 }
 
 function suiteMenu(rows, alsoSets) {
-  const groups = rows.map((row) => SUITES[row.suite].group);
-  return filterMenu("Suite", "suite", groups, alsoSets);
+  const groups = unique(rows.map((row) => SUITES[row.suite].group));
+  return filterMenu("Suite", "suite", groups.length > 1 ? groups : [], alsoSets);
 }
 
 function filteredRows(chosen) {

@@ -110,7 +110,7 @@ function markingCard(answer) {
       "div.columns",
       titled("Question", valueBox(input)),
       titled(title, valueBox(output)),
-      context != null && titled("Evidence", valueBox(context)),
+      context != null && titled("Evidence", evidence(context)),
       titled("Rubric", valueBox(DATA.rubrics[rubric])),
     ),
     h("footer", buttons, clear, source),

@@ -2,6 +2,8 @@
 
 const OUTCOME_TEXTS = { pass: "✓ pass", miss: "✕ miss", error: "! error", skipped: "– skipped" };
 
+const LONGEST_OBJECT = 150; // in a list of rows, a longer one is only a dump
+
 const rowName = (row) =>
   repeatsOf(row.suite, row.id).length > 1 ? `${row.id} #${row.repeat ?? 0}` : row.id;
 
@@ -11,6 +13,8 @@ function outcomePill(row) {
   const text = OUTCOME_TEXTS[row.outcome];
   return pill(toneOf(row), row.standing ? `${text}, ${row.standing}` : text);
 }
+
+const checkPill = (name, passed) => pill(passed ? "pass" : "fail", `${passed ? "✓" : "✕"} ${name}`);
 
 function lineHead(labels) {
   const cells = ["Row", ...labels].map((label) => h("span", label));
@@ -26,19 +30,33 @@ function rowLine(row, cells, note = SUITES[row.suite].label) {
   return h("a.line", { href: rowLink(row) }, first, Object.entries(cells).map(cell));
 }
 
-/** What a row expected and got, narrowed to what its scorers looked at. */
-function expectedAndActual(row, reason) {
-  const { expected, output } = row;
-  if (row.outcome === "error") return [expected, row.detail ?? row.reason];
-  if (Object.hasOwn(row.laterMisses ?? {}, reason)) return [null, row.laterMisses[reason]];
-  const diffs = (row.panels ?? []).filter((panel) => panel.layout === "diff");
+/** The differences that the scorer behind `reason` found, as [expected, actual]. */
+function differences({ panels = [], missDetails = {} }, reason) {
+  const isBehind = ({ cause }) => cause === reason || !Object.hasOwn(missDetails, reason);
+  const diffs = panels.filter((panel) => panel.layout === "diff" && isBehind(panel));
   const lines = diffs.flatMap((panel) => panel.rows.filter((_, i) => panel.marks[i] === "bad"));
   const column = (place) =>
     lines.map((cells) => [...cells.slice(0, -2), cells.at(place)].join(": "));
-  if (lines.length) return [column(-2), column(-1)];
-  const fields = isMapping(expected) && isMapping(output) ? Object.entries(output) : [];
-  const asked = fields.filter(([name]) => Object.hasOwn(expected, name));
-  return [expected, asked.length ? Object.fromEntries(asked) : output];
+  return lines.length ? [column(-2), column(-1)] : null;
+}
+
+/** What a row expected and got, narrowed to what it is listed for. */
+function expectedAndActual(row, reason) {
+  const { expected, missDetails = {} } = row;
+  if (row.outcome === "error") return [expected, row.detail ?? row.reason];
+  const found = differences(row, reason);
+  if (found) return found;
+  const isOneOfSeveral = Object.hasOwn(missDetails, reason);
+  if (isOneOfSeveral && reason !== row.reason) return [null, missDetails[reason]];
+  const output = row.output ?? row.conversation?.at(-1)?.content;
+  if (!isMapping(output)) return [expected, output];
+  const asked = Object.entries(output).filter(
+    ([name]) => isMapping(expected) && Object.hasOwn(expected, name),
+  );
+  if (asked.length) return [expected, Object.fromEntries(asked)];
+  if (glimpse(output).length <= LONGEST_OBJECT) return [expected, output];
+  const detail = isOneOfSeveral ? missDetails[reason] : row.detail;
+  return [null, detail ?? `${Object.keys(output).length} fields: open the row to see them`];
 }
 
 function resultLines(rows, firstSize, reason) {
@@ -49,7 +67,8 @@ function resultLines(rows, firstSize, reason) {
   return [lineHead(["Input", "Expected", "Actual"]), paged(rows, line, firstSize, 50)];
 }
 
-function conversation({ conversation: messages, turn }) {
+function conversation({ conversation: messages, turn, spans = [] }) {
+  const isSimulated = spans.some((span) => spanOf(span).kind === "customer");
   let number = 0;
   return messages.map((message) => {
     if (typeof message === "string") return hint(message);
@@ -57,7 +76,7 @@ function conversation({ conversation: messages, turn }) {
     if (side === "user" || !number) number++;
     const missed = side === "assistant" && number === turn;
     const caption = spaced(
-      `Turn ${number}, ${message.role}`,
+      `Turn ${number}, ${isSimulated && side === "user" ? "simulated customer" : message.role}`,
       missed && pill("fail", "✕ first miss"),
     );
     const selector = `div.bubble.${side}${missed ? ".missed" : ""}`;
@@ -75,27 +94,28 @@ function judgement({ label, verdict, rubric, output, context, votes }, row) {
   return [
     h("h3", "The judge says ", pill(verdict), label && [" and the label says ", pill(label)]),
     votes && [
+      words("p.hint.rubric", DATA.rubrics[rubric]),
       asText(output) !== asText(row.output) && titled("Judged answer", valueBox(output)),
       votes.map(vote),
       folded("The rubric and the evidence", () => [
         titled("Rubric", valueBox(DATA.rubrics[rubric])),
-        context != null && titled("Evidence", valueBox(context)),
+        context != null && titled("Evidence", evidence(context)),
       ]),
     ],
   ];
 }
 
 function result(row) {
+  if (row.conversation && !row.panels && (row.output ?? row.expected) == null) return null;
   const actual = row.output == null ? hint("Nothing was given to a scorer.") : valueBox(row.output);
   const expected = row.expected != null && titled("Expected", valueBox(row.expected));
   const inFull = () => h("div.columns", expected, titled("Actual", actual));
   if (!row.panels) return [h("h3", "Result"), inFull()];
   // Panels pick out the fields that matter, but an answer in words is always worth reading.
+  const panels = row.panels.map((panel) => scorerPanel(panel));
   const shownByDiff = row.panels.some((panel) => panel.layout === "diff");
-  return [
-    row.panels.map((panel) => scorerPanel(panel)),
-    folded("Expected and actual, in full", inFull, typeof row.output === "string" && !shownByDiff),
-  ];
+  if (typeof row.output === "string" && !shownByDiff) return [h("h3", "Result"), inFull(), panels];
+  return [panels, folded("Expected and actual, in full", inFull)];
 }
 
 function sideBySide(title, rows, name) {
@@ -150,8 +170,7 @@ function rowInFull(row) {
   const rivals = SUITES.flatMap((other, place) =>
     other.group === group ? repeatsOf(place, row.id).slice(0, 1) : [],
   );
-  const check = ([name, passed]) => pill(passed ? "pass" : "fail", `${passed ? "✓" : "✕"} ${name}`);
-  const checks = Object.entries(row.checks ?? {}).map(check);
+  const checks = Object.entries(row.checks ?? {}).map((each) => checkPill(...each));
   const tags = (row.tags ?? []).map((tag) => pill("tag", tag));
   const change = changeSinceBase(row);
   const body = [

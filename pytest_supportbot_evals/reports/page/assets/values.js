@@ -35,6 +35,15 @@ function valueBox(value, content = asText(value)) {
   return words(selector, value === "" ? h("small", "(empty)") : content);
 }
 
+/** Documents and named texts are for reading, so each is a paragraph, with no JSON. */
+function evidence(value) {
+  const entries = isNested(value) ? Object.entries(value) : [];
+  if (!entries.length || entries.some(([, text]) => typeof text !== "string"))
+    return valueBox(value);
+  const paragraph = ([name, text]) => words("p", isMapping(value) && h("b", `${name}: `), text);
+  return h("div.value.documents", entries.map(paragraph));
+}
+
 /** Both texts as lists of nodes, with the words that the other lacks in del and ins elements. */
 function wordDiff(before, after) {
   const [a, b] = [before, after].map((text) => text.match(WORD) ?? []);
