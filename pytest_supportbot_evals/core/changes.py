@@ -62,6 +62,7 @@ class Before(TypedDict):
     input: NotRequired[Any]
     expected: NotRequired[Any]
     conversation: NotRequired[list[dict[str, Any]]]
+    outputs: NotRequired[list[Any]]
     checks: NotRequired[dict[str, bool]]
 
 

@@ -154,6 +154,7 @@ class CaseResult(Usage):
     spans: list[Span]
     metrics: NotRequired[dict[str, Metric]]
     conversation: NotRequired[list[dict[str, Any]]]  # {"role", "content"}
+    outputs: NotRequired[list[Any]]  # what the scorers were given, if not all the same thing
     turn: NotRequired[int]  # of the first miss
     checks: NotRequired[dict[str, bool]]  # by name
     fixed: NotRequired[list[str]]  # reasons that the baseline accepts, and that no longer occur

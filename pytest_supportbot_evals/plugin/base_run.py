@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..core.redaction import Redactor
     from ..core.settings import Settings
 
-FREE_TEXT = ("input", "expected", "output", "reason", "conversation", "spans")
+FREE_TEXT = ("input", "expected", "output", "outputs", "reason", "conversation", "spans")
 
 
 class BaseRun:

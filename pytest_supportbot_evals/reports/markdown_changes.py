@@ -69,7 +69,7 @@ def _line(side: Side, row: RowChange) -> list[str]:
 
 def _answers(*sides: Before | CaseResult | None) -> list[str]:
     """The outputs, or the conversations if it is those that differ."""
-    outputs = ["" if not s or s["output"] is None else as_text(s["output"]) for s in sides]
+    outputs = [_outputs(side) if side else "" for side in sides]
     talks = [
         "\n".join(f"{m['role']}: {as_text(m['content'])}" for m in side.get("conversation", ()))
         if side
@@ -78,6 +78,11 @@ def _answers(*sides: Before | CaseResult | None) -> list[str]:
     ]
     shown = talks if outputs[0] == outputs[1] and talks[0] != talks[1] else outputs
     return [answer[:LONGEST_DIFFED] for answer in shown]
+
+
+def _outputs(case: Before | CaseResult) -> str:
+    given = case.get("outputs", [case["output"]])
+    return " · ".join(as_text(output) for output in given if output is not None)
 
 
 def _one_side(pieces: list[Piece], which: int) -> list[Piece]:

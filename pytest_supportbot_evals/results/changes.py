@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from operator import ne
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ..core.changes import ChangeKind
 from ..core.wording import suite_label
-from .comparison import answer, compare, gain, paired_tries, sides_of
+from .comparison import answers, compare, gain, paired_tries, sides_of
 from .loosening import loosenings
 from .pairing import pairs_across, unpaired
 from .prompt_changes import prompt_changes
@@ -80,7 +81,7 @@ def _row_change(row: str, kind: ChangeKind, a: Repeats, b: Repeats) -> RowChange
         key=lambda t: (
             gain(t) * direction,
             t[0]["outcome"] != t[1]["outcome"],
-            answer(t[0]) != answer(t[1]),
+            ne(*answers(t)),
         ),
     )
     before = _before(old, new)
@@ -97,6 +98,8 @@ def _before(old: CaseResult, new: CaseResult | None) -> Before:
         before["input"], before["expected"] = old["input"], old["expected"]
     if "conversation" in old:
         before["conversation"] = old["conversation"]
+    if "outputs" in old:
+        before["outputs"] = old["outputs"]
     if "checks" in old:
         before["checks"] = old["checks"]
     return before

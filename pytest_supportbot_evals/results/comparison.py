@@ -57,8 +57,10 @@ def gain(attempt: Try) -> int:
     return (attempt[1]["outcome"] == "pass") - (attempt[0]["outcome"] == "pass")
 
 
-def answer(case: CaseResult) -> tuple[object, object]:
-    return case["output"], case.get("conversation")
+def answers(attempt: Try) -> list[tuple[object, object]]:
+    """A's and B's. A record of an earlier release has no `outputs`, and that is no change."""
+    in_both = "outputs" in attempt[0] and "outputs" in attempt[1]
+    return [(c["outputs"] if in_both else c["output"], c.get("conversation")) for c in attempt]
 
 
 def compare(a: Side, b: Side) -> Comparison:
@@ -130,7 +132,7 @@ def _has_error(attempt: Try) -> bool:
 
 def _only_the_answer_differs(tries: list[Try]) -> bool:
     """Repeats have no order, so the same answers in another order are no change."""
-    before, after = ([answer(attempt[side]) for attempt in tries] for side in (0, 1))
+    before, after = zip(*map(answers, tries), strict=True)
     if before == after or (all(x in after for x in before) and all(y in before for y in after)):
         return False
     return sorted(x["outcome"] for x, _ in tries) == sorted(y["outcome"] for _, y in tries)

@@ -48,10 +48,13 @@ def case_record(
         of_one_field = isinstance(expected, dict) and not isinstance(deciding.expected, dict)
         if sheet.conversation or expected is None or of_one_field:
             expected = deciding.expected
-    if deciding is not None:
+    outputs = _distinct_outputs(sheet)
+    if deciding is not None and (sheet.conversation or not _is_bare(deciding)):
         output = deciding.output
     elif first and first.output is not None:
         output = first.output
+    elif deciding is not None and outputs:
+        output = outputs[0]
     else:
         output = next((call.reply.text for call in reversed(own) if call.reply), None)
     names = {score: name for name, score in sheet.checks}
@@ -67,6 +70,7 @@ def case_record(
     if_present = {
         "metrics": sheet.metrics,
         "conversation": sheet.conversation,
+        "outputs": len(outputs) > 1 and outputs,
         "checks": result.checks,
         "fixed": list(result.fixed),
         "traceback": first and first.traceback,
@@ -89,6 +93,20 @@ def case_record(
         "recorded_on": min((c.stored["recorded_on"] for c in calls if c.stored), default=None),
     }
     return cast("CaseResult", case)
+
+
+def _is_bare(score: Score) -> bool:
+    """As from `check(seconds < 3)`, which says nothing about what the application answered."""
+    return score.output is None and score.expected is None and score.evidence.keys() <= {"panel"}
+
+
+def _distinct_outputs(sheet: Scoresheet) -> list[Any]:
+    """`output` depends on which score missed. These line up between two runs of a row."""
+    given = {id(score.output): score.output for score in sheet.made if score.output is not None}
+    if len(given) < 2:
+        return list(given.values())
+    outputs = plain(list(given.values()))
+    return list({repr(output): output for output in outputs}.values())
 
 
 def _detail(findings: Sequence[Finding]) -> str | None:

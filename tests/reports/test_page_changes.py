@@ -93,3 +93,24 @@ def test_a_named_check_is_compared_against_the_base_and_between_models(visit, pa
     expect(page.locator(".side .pill")).to_have_text(["✕ miss", "✓ safe", "✕ miss", "✕ safe"])
     page.get_by_role("link", name="Compare").click()
     expect(page.locator(".check-line")).to_contain_text(["from 0/1 to 1/1", "no change: facts"])
+
+
+def test_both_sides_show_the_same_values_whichever_check_decided(visit, project):
+    project.rows([row("lost"), row("kept"), row("only-timed")])
+    project.test("""
+        @pytest.mark.golden("rows.jsonl", min_pass_rate=0)
+        def test_chat(case, llm):
+            reply = llm.chat(case.input).text
+            if case.id != "only-timed":
+                check(contains(reply, "yes"), name="facts")
+                check(retrieved(["doc-1"], ["doc-1"], k=1), name="retrieval")
+            check(usage().seconds < 600, name="fast")
+    """)
+    project.live()
+    project.server.respond = lambda request: "no" if "lost" in request.prompt else "yes, sure"
+    run = project.live("--html=report.html", "--eval-markdown=run.md")
+    assert run.record["changes"]["suites"][0]["comparison"]["changed"] == ["kept", "only-timed"]
+    expect(visit(project.path / "report.html").locator(".change .value")).to_have_text(
+        ["yes - doc-1", "no - doc-1", "yes - doc-1", "yes, sure - doc-1", "yes", "yes, sure"]
+    )
+    assert "yes<ins>, sure</ins> ·" in (project.path / "run.md").read_text(encoding="utf-8")

@@ -18,7 +18,7 @@ ONE_ROW_BYTES = 600_000
 SHARED_BYTES = 3_000_000
 FAILURE_SHARE = 4  # a case that did not pass may take this many times the room of one that did
 ALWAYS_SHOWN = ("input", "expected", "output")
-TEXT_DETAILS = ("reasons", "missDetails", "detail", "traceback", "conversation")
+TEXT_DETAILS = ("reasons", "missDetails", "detail", "traceback", "conversation", "outputs")
 LISTED_DETAILS = ("panels", "verdicts", "spans")
 Row = dict[str, Any]
 

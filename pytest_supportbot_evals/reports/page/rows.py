@@ -71,6 +71,7 @@ class RowWriter:
             "dollars": case["cost"],
             "checks": case.get("checks"),
             "conversation": case.get("conversation"),
+            "outputs": case.get("outputs"),
             "panels": [panel for score in failed_first for panel in _panels(score)],
             "verdicts": [shown for score in case["scores"] if (shown := self.verdict(score, case))],
             "spans": list(map(_span, case["spans"])),

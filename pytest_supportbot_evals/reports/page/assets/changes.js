@@ -24,17 +24,22 @@ function changeSinceBase(row) {
   return change && withSides(change, pair);
 }
 
+/** All that the scorers were given, so that a miss in one of them lines up with a pass in all. */
+const outputsOf = (side) => side.outputs ?? [side.output];
+const outputsText = (side) => outputsOf(side).map(outline).join("\n\n");
+
 /** The first of the ways to write two answers in which they differ. */
 function answerTexts(sides) {
   const transcript = (side) => side.conversation?.map((m) => `${m.role}: ${m.content}`).join("\n");
-  const ways = [(side) => outline(side.output), (side) => JSON.stringify(side.output), transcript];
+  const json = (value) => JSON.stringify(value);
+  const ways = [outputsText, (side) => outputsOf(side).map(json).join("\n\n"), transcript];
   const texts = ways.map((way) => sides.map(way));
   return texts.find(([a, b]) => a && b && a !== b) ?? texts[0];
 }
 
 function beforeAndAfter({ before, after, passes, names }) {
   const sides = [before, after];
-  const answered = sides.map((side) => side?.output != null || side?.conversation);
+  const answered = sides.map((side) => side?.output != null || side?.outputs || side?.conversation);
   const marked = answered.every(Boolean) ? wordDiff(...answerTexts(sides)) : [];
   const moved = Object.keys(before?.checks ?? {}).filter(
     (name) => after?.checks?.[name] === !before.checks[name],
@@ -48,9 +53,7 @@ function beforeAndAfter({ before, after, passes, names }) {
       moved.map((name) => checkPill(name, side.checks[name])),
       side.reason && words("small", side.reason),
     );
-    const answer = answered[i]
-      ? (marked[i] ?? outline(side.output))
-      : (side.detail ?? "No answer.");
+    const answer = answered[i] ? (marked[i] ?? outputsText(side)) : (side.detail ?? "No answer.");
     return h(`div.side.${tone}`, h("h4", title), words("div.value", answer));
   };
   return h(
