@@ -76,8 +76,12 @@ def caveats(comparison: Comparison) -> list[str]:
         notes.append(f"{counted(errored, 'row')} had an error, which counts as not passed.")
     if edited := len(comparison["edited"]):
         notes.append(f"{counted(edited, 'row')} changed in the dataset between the two.")
-    if unpaired := comparison["unpaired_repeats"]:
-        notes.append(f"Left out: {counted(unpaired, 'repeat')} that only one side ran.")
+    alone = {
+        "row": len(comparison["added"]) + len(comparison["removed"]),
+        "repeat": comparison["unpaired_repeats"],
+    }
+    if left := [counted(count, noun) for noun, count in alone.items() if count]:
+        notes.append(f"Left out: {' and '.join(left)} that only one side ran.")
     return notes
 
 

@@ -20,12 +20,14 @@ if TYPE_CHECKING:
 
 # Bytes for each list. With those of the changes they stay under the 60,000 of a safe comment.
 LARGE, MEDIUM, SMALL = 6000, 3500, 1800
+LEADING_PROBLEMS = 10
 SIGNS = {"passed": "✅", "failed": "❌", "caution": "⚠️"}
 
 
 def render_markdown(record: RunRecord) -> str:
     verdict, changes = verdict_on(record), record.get("changes")
-    problems = [text(problem["message"], 500) for problem in verdict.problems]
+    leading, rest = verdict.leading_problems(LEADING_PROBLEMS)
+    problems = [text(problem["message"], 500) for problem in leading + rest]
     loosened = [f"**{text(x['where'])}**: {text(loosening_text(x), 900)}" for x in verdict.loosened]
     facts = [f"{name}: {text(value, 300)}" for name, value in overview.provenance(record).items()]
     costs = [f"**{name}:** {cost}." for name, cost in overview.costs(record["totals"]).items()]

@@ -31,7 +31,7 @@ def print_summary(terminal: Any, record: RunRecord, *, has_page: bool) -> None:
     def say(lines: Any, most: int | None = None, **markup: bool) -> None:
         lines = list(lines)
         if most and not verbose and len(lines) > most + 1:
-            lines[most:] = [f"... and {len(lines) - most:,} more, which -v shows."]
+            lines[most:] = _more(len(lines) - most)
         for line in lines:
             terminal.write_line(one_line(line, 2000), **markup)
 
@@ -46,7 +46,8 @@ def print_summary(terminal: Any, record: RunRecord, *, has_page: bool) -> None:
         f"Loosened: {x['where']}: {changes_text.loosening_text(x)}" for x in verdict.loosened
     )
     say(loosened, MOST_LINES, yellow=True)
-    say((problem["message"] for problem in verdict.problems), 2 * MOST_LINES, red=True)
+    leading, rest = verdict.leading_problems(len(verdict.problems) if verbose else 2 * MOST_LINES)
+    say([problem["message"] for problem in leading] + _more(len(rest)), red=True)
     costs = (f"{name}: {cost}." for name, cost in overview.costs(record["totals"]).items())
     say([" ".join([*costs, overview.spending(record)])])
     say(filter(None, [verdict.explanation, *_next_steps(record, verbose, has_page)]))
@@ -55,6 +56,10 @@ def print_summary(terminal: Any, record: RunRecord, *, has_page: bool) -> None:
         bold=True,
         **{COLOURS[verdict.tone]: True},
     )
+
+
+def _more(count: int) -> list[str]:
+    return [f"... and {count:,} more, which -v shows."] if count else []
 
 
 def _scoreboard(suites: list[SuiteResult], verbose: bool) -> Iterator[str]:

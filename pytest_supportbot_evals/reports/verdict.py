@@ -29,6 +29,17 @@ class Verdict(NamedTuple):
     def headline(self) -> str:
         return f"Evals {self.word.upper()}{self.qualifier}"
 
+    def leading_problems(self, most: int) -> tuple[list[Problem], list[Problem]]:
+        """About `most` of them, and the rest. Many of one kind never hide another kind."""
+        spare = most - len({problem["kind"] for problem in self.problems})
+        leading: list[Problem] = []
+        rest: list[Problem] = []
+        for problem in self.problems:
+            is_first = all(problem["kind"] != each["kind"] for each in leading)
+            (leading if is_first or spare > 0 else rest).append(problem)
+            spare -= not is_first
+        return leading, rest
+
 
 def verdict_on(record: RunRecord) -> Verdict:
     loosened, shard = loosened_checks(record), record["shard"]

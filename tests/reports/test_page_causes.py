@@ -42,6 +42,33 @@ def test_a_red_run_lists_every_cause_worst_first_and_where_an_error_was_raised(v
     expect(page.locator(".callout")).to_contain_text('return order["tracking_number"]')
 
 
+def test_many_errors_hide_no_other_cause_and_a_vanished_suite_is_one(visit, project):
+    suite = """
+        @pytest.mark.golden([{"id": "a", "input": "x"}], baseline=True)
+        def test_gone(case):
+            assert case.input
+    """
+    project.test(suite, "test_gone.py")
+    project.run("--snapshot-update")
+    project.test(f"\n        pytest.importorskip('absent'){suite}", "test_gone.py")
+    project.test("""
+        @pytest.mark.golden([{"id": "a", "input": "x"}])
+        @pytest.mark.parametrize("prompt", range(20))
+        def test_chat(case, prompt):
+            raise KeyError(prompt)
+
+        def test_plain():
+            assert False
+    """)
+    summary = project.run("--html=report.html").out.partition("evals: REPLAY")[2]
+    page = visit(project.path / "report.html")
+    for cause in ("1 error (KeyError)", "The suite test_gone has", "1 other test failed"):
+        assert cause in summary
+        expect(page.locator(".highlights").get_by_text(cause).first).to_be_in_viewport()
+    page.get_by_role("link", name="The suite test_gone").click()
+    expect(page.locator("#tests")).to_contain_text("skipped on import")
+
+
 def test_a_failed_floor_leads_to_its_own_rows_and_they_do_not_read_as_tolerated(visit, page_of):
     passing = cases("M" * 40 + "P" * 60, suite="b", tolerated=True)
     page = visit(page_of(record([*passing, *cases("MMP", suite="a", tolerated=True)], floor=0.5)))

@@ -45,17 +45,20 @@ ROWS_OF_KIND: dict[str, tuple[dict[str, str], Callable[[CaseResult], bool]]] = {
 def causes(record: RunRecord, verdict: Verdict, names: Names, *, has_tests: bool) -> list[Html]:
     changes = record.get("changes")
     cases = rows_by_suite(record) if verdict.problems else []
-    lists = {
-        "What broke": [_problem(each, names, cases, has_tests) for each in verdict.problems],
-        "Loosened checks": [_loosening(each, changes) for each in verdict.loosened],
-    }
-    if not any(lists.values()):
-        lists = {"Edits": _edits(changes)} if changes else {"Most common misses": _misses(names)}
-    return [_list(title, items) for title, items in lists.items() if items]
+    leading, rest = verdict.leading_problems(SHOWN_ITEMS)
+    problems = [_problem(each, names, cases, has_tests) for each in leading + rest]
+    loosened = [_loosening(each, changes) for each in verdict.loosened]
+    if problems or loosened:
+        return [_list("What broke", problems, len(leading)), _list("Loosened checks", loosened)]
+    if changes:
+        return [_list("Edits", _edits(changes))]
+    return [_list("Most common misses", _misses(names))]
 
 
-def _list(title: str, items: list[Html]) -> Html:
-    shown, rest = (items[:SHOWN_ITEMS], items[SHOWN_ITEMS:])
+def _list(title: str, items: list[Html], most: int = SHOWN_ITEMS) -> Html:
+    if not items:
+        return Html()
+    shown, rest = items[:most], items[most:]
     more = rest and tag("details", tag("summary", f"{len(rest):,} more"), tag("ul", rest))
     return tag("div", tag("h2", title), tag("ul", shown), more)
 
@@ -67,13 +70,14 @@ def _item(text: str, href: str | None, *notes: object) -> Html:
 def _problem(
     problem: Problem, names: Names, cases: list[list[CaseResult]], has_tests: bool
 ) -> Html:
-    text = one_line(without_home(problem["message"]), 400)
+    text, _, more = one_line(without_home(problem["message"]), 600).partition(". ")
+    advice = more and tag("small.advice", more, dir="auto")
     key = problem["test"] or "", problem.get("model"), problem.get("variant")
     if (place := names.places.get(key)) is None:
         if group := names.by_test.get(key[0]):
-            return _item(text, link(view="evals", suite=group))
+            return _item(text, link(view="evals", suite=group), advice)
         is_a_test = has_tests and problem["kind"] in ("tests", "gone")
-        return _item(text, link(view="evals", at="tests") if is_a_test else None)
+        return _item(text, link(view="evals", at="tests") if is_a_test else None, advice)
     filters, is_cause = ROWS_OF_KIND.get(problem["kind"], ({}, lambda case: False))
     rows = list(filter(is_cause, cases[place]))
     if check := problem.get("check"):
@@ -88,7 +92,7 @@ def _problem(
         for case in list({case["id"]: case for case in rows}.values())[:SHOWN_ROWS]
     ]
     href = names.rows_link(names.suites[place], check=check, **filters)
-    return _item(text, href, tag("div.examples", examples))
+    return _item(text, href, advice, tag("div.examples", examples))
 
 
 def _loosening(loosening: Loosening, changes: Changes | None) -> Html:
