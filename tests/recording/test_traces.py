@@ -49,3 +49,32 @@ def test_spans_nest_sum_and_replay_with_their_recorded_durations(project, own_ex
     ]
     assert spans[2]["attributes"] == {"gen_ai.tool.name": "lookup"}
     assert (replayed.code, replayed.cases["a"]["spans"]) == (0, spans)
+
+
+def test_spans_keep_their_errors_with_the_api_alone(project):
+    project.write("conftest.py", "import sys\nsys.modules['opentelemetry.sdk'] = None")
+    project.test("""
+        from opentelemetry import trace
+        tracer = trace.get_tracer("app")
+
+        @tracer.start_as_current_span("raises")
+        def tool():
+            raise KeyError("order")
+
+        @pytest.mark.golden([{"id": "a", "input": "x"}])
+        def test_agent(case):
+            with tracer.start_as_current_span("agent", attributes={"turn": 1}):
+                with pytest.raises(KeyError):
+                    tool()
+                span = tracer.start_span("unnamed")
+                span.update_name("refused")
+                span.set_status(trace.StatusCode.ERROR, "over the limit")
+                span.end()
+    """)
+    spans = project.replay().cases["a"]["spans"]
+    assert [(s["name"], s["parent"], s.get("error")) for s in spans] == [
+        ("agent", None, None),
+        ("raises", 0, "KeyError: 'order'"),
+        ("refused", 0, "over the limit"),
+    ]
+    assert spans[0]["attributes"] == {"turn": 1}

@@ -6,7 +6,6 @@ No global provider is set, so the application can still set its own, with its ow
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from ...scope import current
@@ -15,28 +14,31 @@ from ..patching import Patches
 
 def install(trace: Any, patches: Patches) -> None:
     patches.wrap(trace.NoOpTracer, "start_span", start_without_provider)
+    patches.wrap(trace.NoOpTracer, "start_as_current_span", enter_without_provider)
 
 
 def install_sdk(sdk: Any, patches: Patches) -> None:
     patches.wrap(sdk.Tracer, "start_span", start)
 
 
-@cache
-def own_tracer() -> Any:
-    from opentelemetry.sdk.resources import Resource
-    from opentelemetry.sdk.trace import TracerProvider
-    from opentelemetry.sdk.trace.sampling import ALWAYS_ON
-
-    provider = TracerProvider(ALWAYS_ON, Resource.get_empty(), shutdown_on_exit=False)
-    return provider.get_tracer(__name__)
-
-
 def start_without_provider(
     original: Callable[..., Any], tracer: Any, /, *args: Any, **kwargs: Any
 ) -> Any:
-    # With OTEL_SDK_DISABLED our own tracer does nothing either.
-    if (scope := current()) and not scope.models_only and tracer is not own_tracer():
-        return own_tracer().start_span(*args, **kwargs)
+    if (scope := current()) and not scope.models_only:
+        from ..row_span import RowSpan
+
+        return start(RowSpan, *args, **kwargs)
+    return original(tracer, *args, **kwargs)
+
+
+def enter_without_provider(
+    original: Callable[..., Any], tracer: Any, /, *args: Any, **kwargs: Any
+) -> Any:
+    """Older releases of the API do not call `start_span` here."""
+    if (scope := current()) and not scope.models_only:
+        from ..row_span import as_current_span
+
+        return as_current_span(tracer.start_span, *args, **kwargs)
     return original(tracer, *args, **kwargs)
 
 
