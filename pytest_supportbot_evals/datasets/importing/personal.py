@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ...core.escapes import Decoded, splice, unescaped
 from ...core.files import digest
 from ...core.redaction import Redactor
 
 GAP = r"[ .\-\xa0\u2010-\u2013\u202f]"
-EMAIL = re.compile(r"(?<![\w.+%\-])[\w.+%\-']{1,64}(?:@|%40)(?:[\w\-]{1,63}\.){1,6}[A-Za-z]{2,24}")
+EMAIL = re.compile(r"(?<![\w.+%\-])[\w.+%\-']{1,64}@(?:[\w\-]{1,63}\.){1,6}[A-Za-z]{2,24}")
 CARD = re.compile(
     rf"""(?<![\d.])(?=[2-6])(?: \d{{13,19}} | \d{{4}}(?:{GAP}{{1,3}}\d{{4}}){{3}}
                               | \d{{4}}{GAP}\d{{6}}{GAP}\d{{4,5}} )(?!\d)""",
@@ -66,14 +67,27 @@ class Anonymiser:
             return configured, replaced
         either = "|".join(map(re.escape, sorted(found, key=len, reverse=True)))
         pattern = re.compile(rf"(?<!\d)(?:{either})(?!\d)")
-        seen = set()
+        seen: set[str] = set()
 
-        def swap(match: re.Match[str]) -> str:
-            seen.add(match[0])
-            return _stand_in(match[0], found[match[0]])
+        def swap(text: str) -> str:
+            decoded = _decoded(text)
+            matches = list(pattern.finditer(decoded.text))
+            seen.update(match[0] for match in matches)
+            return splice(
+                text,
+                [
+                    (*decoded.original_span(*m.span()), _stand_in(m[0], found[m[0]]))
+                    for m in matches
+                ],
+            )
 
-        cleaned = _rewritten(configured, lambda text: pattern.sub(swap, text))
-        return cleaned, replaced + Counter(found[each] for each in seen)
+        cleaned = _rewritten(configured, swap)
+        return cleaned, replaced + Counter(kind for each, kind in found.items() if each in seen)
+
+
+def _decoded(text: str) -> Decoded:
+    """A value may lie in JSON or a URL inside the text, with escapes in it or next to it."""
+    return unescaped(text) or Decoded(text, [])
 
 
 def _personal_values(value: Any, key: str = "") -> Iterator[tuple[str, Kind]]:
@@ -85,8 +99,8 @@ def _personal_values(value: Any, key: str = "") -> Iterator[tuple[str, Kind]]:
         for item in value:
             yield from _personal_values(item, key)
     elif type(value) in (str, int):
-        text = f"{key}: {value}"
-        if "@" in text or "%40" in text:
+        text = f"{key}: {_decoded(str(value)).text}"
+        if "@" in text:
             yield from ((found.lstrip("'"), EMAILS) for found in EMAIL.findall(text))
         if SEVEN_DIGITS.search(text):
             named = (found for found in NAMED_PHONE.findall(text) if not DATE.match(found))

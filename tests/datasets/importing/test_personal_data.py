@@ -32,6 +32,11 @@ def test_personal_values_get_stand_ins_in_every_column(imported):
         assert json.loads(row["tool_calls"][0]["arguments"]["note"]) == [f"x\n{stand_in}"]
 
 
+def test_an_escaped_address_is_replaced_whole(imported):
+    [row] = imported([{"question": "Send " + json.dumps("josé.ruiz@corp.com")}])
+    assert re.fullmatch(r'Send "person\d+@example.com"', row["input"])
+
+
 def test_other_numbers_are_left_alone(imported):
     assert [row["input"] for row in imported([{"question": t} for t in HARMLESS])] == HARMLESS
 
