@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STACKS := .venv-stacks
+LOWEST := .venv-lowest
 
-.PHONY: demo test test-stacks bench models record
+.PHONY: demo test test-stacks test-lowest bench models record
 
 demo: .venv/installed  ## Replay every suite, and write report.html
 	$(BIN)/pytest -q --html=report.html
@@ -17,6 +18,13 @@ test: .venv/installed-dev  ## Lint, type-check, replay the demo and run the test
 
 test-stacks: $(STACKS)/installed  ## Record and replay real frameworks against loopback servers
 	$(STACKS)/bin/pytest -q -p no:randomly -n auto --maxprocesses=4 --dist=worksteal tests/stacks
+
+test-lowest: $(LOWEST)/installed  ## Test what uses a dependency, on its lowest allowed version
+	$(LOWEST)/bin/pytest -q
+	$(LOWEST)/bin/pytest -q -n auto --maxprocesses=4 --dist=worksteal \
+		tests/plugin tests/cli tests/client tests/datasets tests/formats tests/results \
+		tests/providers/test_prices.py tests/recording/test_traces.py tests/reports/test_html.py \
+		tests/scoring/test_text.py tests/scoring/test_valid_json.py tests/supportbot/test_ask_and_chat.py
 
 bench: .venv/installed-dev  ## Time the plugin against a loopback server
 	$(BIN)/python -m benchmarks.run
@@ -47,4 +55,14 @@ $(STACKS)/installed: pyproject.toml
 	$(STACKS)/bin/pip install --quiet --disable-pip-version-check --editable '.[stacks]'
 	$(STACKS)/bin/pip install --quiet --disable-pip-version-check --no-warn-conflicts \
 		--upgrade --target $(STACKS)/urllib3-1.26 'urllib3==1.26.*'
+	touch $@
+
+# Our dependencies at their lower bounds, then the newest test tools that fit beside them.
+$(LOWEST)/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet --disable-pip-version-check uv
+	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
+		pyproject.toml --output-file $(LOWEST)/lowest.txt
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/lowest.txt \
+		--editable '.[dev]'
 	touch $@

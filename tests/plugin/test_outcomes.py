@@ -182,6 +182,7 @@ def test_a_test_that_returns_or_yields_has_tested_nothing(project, concurrency):
     assert project.run("--eval-concurrency", concurrency).counts == (0, 0, 3)
 
 
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="subtests came with pytest 9")
 def test_a_failed_subtest_is_a_miss(project):
     project.test("""
         @pytest.mark.golden([{"input": "a"}])
