@@ -1,4 +1,4 @@
-"""Every ```python block in the manual is a test module that records and then replays."""
+"""The manual's examples run, its guides print what they show, and its links lead somewhere."""
 
 import json
 import re
@@ -7,11 +7,14 @@ from pathlib import Path
 import pytest
 
 from pytest_supportbot_evals.plugin.options import INI_LISTS, OPTIONS, flag
-from tests.support.server import completion
+from tests.support.guides import BLOCK, follow, scripted_model, scripted_shop
+from tests.support.server import Server, completion
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+GUIDES = ROOT / "docs/guides"
+SEQUELS = {"first-eval.md": "pull-request.md", "agent.md": "nightly.md"}
+REFERENCE = [p for p in PAGES if p.parent != GUIDES and "```python" in p.read_text("utf-8")]
 
 
 def obliging_model(request):
@@ -31,9 +34,7 @@ def obliging_model(request):
     return "billing" if "charged" in request.prompt else "ok"
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", REFERENCE, ids=lambda page: page.name)
 def test_the_examples_run(project, server, page):
     for number, (language, title, text) in enumerate(BLOCK.findall(page.read_text("utf-8"))):
         if title or language == "python":
@@ -46,10 +47,36 @@ def test_the_examples_run(project, server, page):
     assert run.counts[0] > 0
 
 
+@pytest.mark.parametrize(
+    "name", sorted({page.name for page in GUIDES.glob("*.md")} - {*SEQUELS.values()})
+)
+def test_a_guide_prints_what_it_shows(name, tmp_path, server):
+    with Server() as shop:
+        server.respond, shop.respond = scripted_model, scripted_shop
+        for page in filter(None, (name, SEQUELS.get(name))):
+            steps = list(follow(GUIDES / page, tmp_path, server, shop))
+            assert steps
+            for step in steps:
+                print(f"{page}\n$ {step.command}\n{step.printed}")  # to paste from, on a failure
+                assert step.lines_not_printed() == []
+                assert step.code == (1 if step.shows_failure else 0)
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
 def test_every_option_is_documented():
