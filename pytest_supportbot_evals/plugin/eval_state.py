@@ -74,3 +74,11 @@ class EvalState:
         if self.undo:
             self.undo.close()
             self.undo = None
+
+    def finish(self, *, only_evals: bool) -> None:
+        """pytest collects garbage several times as it ends. Once is enough for what rows left."""
+        if only_evals:
+            gc.collect()
+        self.leave()
+        if only_evals:
+            gc.freeze()

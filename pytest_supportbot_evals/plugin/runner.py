@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import json
 from collections.abc import Generator
 from contextlib import ExitStack
@@ -211,18 +210,14 @@ class Runner:
         return json.dumps(message)  # one ASCII string, as other values can crash a worker
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtestloop(self) -> Generator[None, Any, Any]:
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, Any, Any]:
         self.state.uncaptured = current_streams()
         try:
             return (yield)
         finally:
             if not self.scheduler.wind_down(SECONDS_TO_FINISH_AFTER_CTRL_C):
                 self.cleanup.pop_all()  # those rows still need the event loop
-
-            self.state.leave()
-            # pytest collects garbage several times as it ends. Once is enough for what rows left.
-            gc.collect()
-            gc.freeze()
+            self.state.finish(only_evals=len(self.collection.plan["rows"]) == len(session.items))
 
     def pytest_unconfigure(self) -> None:
         self.cleanup.close()
