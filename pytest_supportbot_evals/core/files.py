@@ -6,7 +6,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -31,10 +31,12 @@ def portable_name(text: str) -> str:
     return f"{readable or 'x'}.{digest(text)}"
 
 
-def write_atomically(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        # A lone surrogate becomes its \u escape, which JSON reads back.
-        draft.write_bytes(text.encode("utf-8", "backslashreplace"))
+def write_atomically(path: Path, text: str | Iterable[str]) -> None:
+    """A long text can come in pieces, so that it is never held whole."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        for piece in [text] if isinstance(text, str) else text:
+            # A lone surrogate becomes its \u escape, which JSON reads back.
+            file.write(piece.encode("utf-8", "backslashreplace"))
 
 
 @contextmanager

@@ -176,10 +176,6 @@ class Controller:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
-        # For each failure pytest searches all the reports of set-up and teardown for output.
-        if self.inbox.failed and self.config.getoption("durations", None) is None:
-            quiet = terminalreporter.stats.get("", [])
-            quiet[:] = [report for report in quiet if report.sections]
         if self.record and self.estimates:
             self.estimates.shorten_failures(terminalreporter.stats.get("failed", ()))
         yield

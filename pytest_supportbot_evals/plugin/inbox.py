@@ -1,4 +1,4 @@
-"""Inbox the rows' results as they arrive, from this process or from xdist workers."""
+"""The rows' results as they arrive, from this process or from xdist workers."""
 
 from __future__ import annotations
 
@@ -40,6 +40,7 @@ class Inbox:
         self.notes: dict[str, None] = {}
         self.writes: Counter[str] = Counter()
         self.next_progress_line = time.monotonic() + SECONDS_BETWEEN_PROGRESS_LINES
+        self.quiet_reports_kept = 0
 
     @property
     def cases(self) -> list[CaseResult]:
@@ -76,6 +77,7 @@ class Inbox:
             message = self.from_worker(message) if isinstance(message, str) else message
             if news := message.get("stored"):
                 self.take_news(**news)
+            self.forget_quiet_reports()
             if message["estimate"]:
                 self.estimates[report.nodeid] = message["estimate"]
             case = message["case"]
@@ -85,6 +87,13 @@ class Inbox:
                 self.results[report.nodeid] = case
             if self.settings.mode != "replay" and time.monotonic() > self.next_progress_line:
                 self.show_progress()
+
+    def forget_quiet_reports(self) -> None:
+        """pytest keeps each set-up's and teardown's report, and searches all for each failure."""
+        if self.terminal and self.terminal.config.getoption("durations", None) is None:
+            quiet, start = self.terminal.stats.get("", []), self.quiet_reports_kept
+            quiet[start:] = [r for r in quiet[start:] if r.sections or not hasattr(r, "eval_row")]
+            self.quiet_reports_kept = len(quiet)
 
     def from_worker(self, text: str) -> Any:
         message, budget = json.loads(text), Budget(None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import cast
@@ -19,15 +19,20 @@ REPAIR = "Make it again with `pytest --eval-json=FILE`."
 
 
 def save_record(record: RunRecord, path: Path) -> None:
+    write_atomically(path, _lines(record))
+
+
+def _lines(record: RunRecord) -> Iterator[str]:
     """One line for each suite and each case: it can be searched, and is quick to write."""
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    fields = []
-    for name, value in record.items():
-        if name in ("suites", "cases") and isinstance(value, list):
-            fields.append(f'"{name}": [\n  ' + ",\n  ".join(map(encode, value)) + "\n ]")
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+    for place, (name, value) in enumerate(record.items()):
+        yield f'{"," if place else "{"}\n "{name}": '
+        if name in ("suites", "cases") and isinstance(value, list) and value:
+            yield from (f"{',' if n else '['}\n  {encode(each)}" for n, each in enumerate(value))
+            yield "\n ]"
         else:
-            fields.append(f'"{name}": {encode(value)}')
-    write_atomically(path, "{\n " + ",\n ".join(fields) + "\n}\n")
+            yield encode(value)
+    yield "\n}\n"
 
 
 @cache
