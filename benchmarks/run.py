@@ -1,102 +1,130 @@
-"""Time the plugin through real pytest processes, against a loopback server: `make bench`."""
+"""Time the plugin through real pytest processes, against a loopback server: `make bench`.
+
+To run only some scenarios, name them: `python -m benchmarks.run images streams`.
+"""
 
 import math
-import os
-import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_supportbot_evals import trajectory
 from tests.support.project import Project, rows
-from tests.support.server import Server
+from tests.support.server import Server, chat_stream, completion, tool_call
 
-RUNS = 3
+from . import suites
+from .timing import Timing, median, once, recording
+
 LATENCY, IN_FLIGHT = 0.2, 64
-# The test tools that this environment also has would otherwise load in every run.
-PLUGINS = ["-p", "no:hypothesispytest", "-p", "no:asyncio"]
-SDK_SUITE = """
-import os, openai
-client = openai.OpenAI(base_url=os.environ["SERVER"], api_key="none")
-
-@pytest.mark.golden("rows.jsonl", min_pass_rate=0.5)
-def test_chat(case):
-    messages = [{"role": "user", "content": case.input}]
-    reply = client.chat.completions.create(model="m", messages=messages)
-    assert exact_match(reply.choices[0].message.content, case.expected)
-"""
-
-Figure = tuple[str, float, float | None]  # what, seconds, megabytes
+PAGE, FLOOR = "--html=report.html", "min_pass_rate=0.5"
+Figures = Iterator[tuple[str, Timing]]
 
 
-def timed(project: Project, *args: str, code: int = 0, runs: int = RUNS) -> tuple[float, float]:
-    """The median seconds and peak megabytes, after one run that warms the caches."""
-    samples = []
-    for _ in range(runs + 1):
-        started = time.perf_counter()
-        with project.start("-q", *PLUGINS, *args, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) != code:
-            sys.exit(f"pytest {' '.join(args)} did not exit with {code}")
-        per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
-        samples.append((time.perf_counter() - started, usage.ru_maxrss / per_megabyte))
-    return statistics.median(s for s, _ in samples[1:]), max(mb for _, mb in samples)
+def record_and_replay(project: Project, name: str) -> Figures:
+    yield f"record, {name}", recording(project, PAGE)
+    yield f"replay, {name}", median(project, PAGE)
 
 
-def recorded(project: Project, count: int, wrong: float, marker: str = "") -> Project:
-    project.chat_suite(rows(count - int(count * wrong), int(count * wrong)), marker)
-    project.start("--eval-mode=record", "--eval-concurrency=4", stdout=subprocess.DEVNULL).wait()
-    return project
+def no_evals(project: Project) -> Figures:
+    project.write("test_plain.py", "def test_plain(): pass")
+    project.write("pytest.ini", "[pytest]")
+    project.options = []
+    yield "no evals, with the plugin", median(project, runs=15)
+    yield "no evals, without it", median(project, "-p", "no:supportbot_evals", runs=15)
 
 
-def figures(new_project: Callable[[], Project], server: Server) -> Iterator[Figure]:
-    plain = new_project()
-    plain.write("test_plain.py", "def test_plain(): pass")
-    yield "no evals, with the plugin", *timed(plain, runs=15)
-    plain.options = ["-p", "no:supportbot_evals"]
-    yield "no evals, without it", *timed(plain, runs=15)
-
-    for count in (12, 1000, 10_000):
-        project = recorded(new_project(), count, 0.1, "min_pass_rate=0.5")
-        yield f"replay, {count:,} rows", *timed(project, "--html=report.html")
-    yield "-k on one row of 10,000", *timed(project, "-k", "right-4321")
+def sizes(project: Project) -> Figures:
     for count in (1000, 10_000):
-        project = recorded(new_project(), count, 0.9)
-        yield f"replay, {count:,} rows, 90% failing", *timed(project, "--html=report.html", code=1)
+        project.chat_suite(rows(count * 9 // 10, count // 10), FLOOR)
+        yield from record_and_replay(project, f"{count:,} rows")
+    yield "-k on one row of 10,000", median(project, "-k", "right-4321")
 
-    project = new_project()
-    project.test(SDK_SUITE)
-    project.rows(rows(900, 100))
-    project.start("--eval-mode=record", stdout=subprocess.DEVNULL).wait()
-    yield "replay, 1,000 rows, openai SDK", *timed(project, "--html=report.html")
 
-    project.chat_suite(rows(900, 100), "min_pass_rate=0.5")
-    server.respond = lambda request: time.sleep(LATENCY) or server.echo(request)
+def failing(project: Project) -> Figures:
+    project.chat_suite(rows(1000, 9000))
+    recording(project, code=1)
+    yield "replay, 10,000 rows, 90% failing", median(project, PAGE, code=1, runs=1)
+
+
+def huge(project: Project) -> Figures:
+    project.chat_suite(rows(90_000, 10_000), FLOOR)
+    yield "record, 100,000 rows", recording(project)
+    yield "replay, 100,000 rows", once(project, PAGE)
+    project.write("test_evals.py", suites.BARE)
+    project.write("pytest.ini", "[pytest]")
+    project.options = ["-p", "no:supportbot_evals", "--ignore=cassettes"]
+    yield "bare pytest, 100,000 empty tests", once(project)
+
+
+def turns(project: Project) -> Figures:
+    def respond(request):
+        if (turn := len(request.json["messages"]) // 2) >= int(request.prompt.split()[-1]):
+            return "yes"
+        return completion(None, tool_calls=[tool_call("look_up", order=turn)])
+
+    project.server.respond = respond
+    project.test(suites.AGENT)
+    for count in (30, 120):
+        project.rows([{"input": f"Row {n}, turns {count}", "expected": "yes"} for n in range(10)])
+        yield from record_and_replay(project, f"10 rows of {count} turns")
+
+
+def images(project: Project) -> Figures:
+    project.server.respond = lambda request: "yes"
+    project.ini(r"eval_redact = [\w.+-]+@[\w-]+\.[\w.]+")
+    project.test(suites.IMAGE)
+    project.rows(rows(20))
+    yield from record_and_replay(project, "20 images of 1 MB, redacted")
+
+
+def streams(project: Project) -> Figures:
+    project.server.respond = lambda request: chat_stream([f"word{n} " for n in range(4000)])
+    project.test(suites.STREAM)
+    project.rows(rows(20))
+    yield from record_and_replay(project, "20 streams of 4,000 events")
+
+
+def adapters(project: Project) -> Figures:
+    project.rows(rows(1000))
+    for client in suites.CLIENTS:
+        project.test(suites.through(client))
+        yield from record_and_replay(project, f"1,000 rows, {client}")
+
+
+def live(project: Project) -> Figures:
+    project.chat_suite(rows(900, 100), FLOOR)
+    project.server.respond = lambda request: time.sleep(LATENCY) or project.server.echo(request)
     limit = math.ceil(1000 / IN_FLIGHT) * LATENCY
-    live = ["--eval-mode=live", f"--eval-concurrency={IN_FLIGHT}", "--html=report.html"]
-    yield f"live, 1,000 rows (limit {limit:.1f} s)", *timed(project, *live)
+    options = ["--eval-mode=live", f"--eval-concurrency={IN_FLIGHT}", PAGE]
+    yield f"live, 1,000 rows (limit {limit:.1f} s)", median(project, *options)
 
+
+def trajectories(project: Project) -> Figures:
     calls = [{"name": f"tool_{n % 7}", "arguments": {"id": n}} for n in range(500)]
     for mode in ("exact", "subsequence", "unordered"):
-        started = time.perf_counter()
+        started = time.process_time()
         assert trajectory(calls, calls, mode=mode)
-        yield f"trajectory of 500 calls, {mode}", time.perf_counter() - started, None
+        seconds = time.process_time() - started
+        yield f"trajectory of 500 calls, {mode}", Timing(seconds, seconds, 0)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch, Server() as server:
+SCENARIOS = (no_evals, sizes, failing, turns, images, streams, adapters, live, trajectories, huge)
 
-        def new_project() -> Project:
-            server.requests.clear()
-            return Project(Path(tempfile.mkdtemp(dir=scratch)), server)
 
-        for name, seconds, megabytes in figures(new_project, server):
-            memory = f"{megabytes:5.0f} MB" if megabytes else ""
-            print(f"{name:<40}{seconds:8.3f} s {memory}", flush=True)
+def main(names: list[str]) -> None:
+    known = {scenario.__name__: scenario for scenario in SCENARIOS}
+    if not known.keys() >= set(names):
+        sys.exit(f"The scenarios are: {', '.join(known)}")
+    print(f"{'':<42}{'seconds':>8}{'CPU':>8}{'MB':>6}")
+    for name in names or known:
+        with tempfile.TemporaryDirectory() as scratch, Server() as server:
+            server.requests = deque(maxlen=1)  # a child's peak memory starts from this process's
+            for what, (seconds, cpu, megabytes) in known[name](Project(Path(scratch), server)):
+                print(f"{what:<42}{seconds:8.3f}{cpu:8.2f}{megabytes:6.0f}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

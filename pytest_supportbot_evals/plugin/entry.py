@@ -14,6 +14,7 @@ import pytest
 
 from ..core.settings import Settings
 from .detection import has_evals, uses_golden
+from .internals import keep_own_bytecode
 from .options import add_options, read_settings, snapshot_folder
 
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ MARKER = (
 )
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    keep_own_bytecode(pluginmanager)
     add_options(parser)
 
 

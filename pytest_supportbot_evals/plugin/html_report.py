@@ -88,9 +88,9 @@ class EvalReport(internals.HtmlPageWriter, SelfContainedReport):  # type: ignore
     def write_own_page(self) -> bool:
         if self.record is None:  # the run is still going, or only collected
             return False
-        from ..reports.page import render_page
+        from ..reports.page import page_pieces
 
-        write_atomically(self.page, render_page(self.record, parts=self._parts()))
+        write_atomically(self.page, page_pieces(self.record, parts=self._parts()))
         return True
 
     def _parts(self) -> PytestParts:

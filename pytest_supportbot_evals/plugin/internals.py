@@ -10,9 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from _pytest.fixtures import resolve_fixture_function
 
 Fixture = pytest.FixtureDef[Any]
+
+
+def keep_own_bytecode(plugins: pytest.PytestPluginManager) -> None:
+    """pytest would compile each of our modules anew, to rewrite asserts that no user sees."""
+    marked: set[str] = getattr(plugins.rewrite_hook, "_must_rewrite", set())
+    marked.discard(__name__.partition(".")[0])
 
 
 def argument_names(test: Any) -> Sequence[str]:
@@ -53,6 +58,8 @@ def top_request(item: Any) -> Any:
 
 def bound_function(fixture: Fixture, item: Any) -> Any:
     """A fixture that is a method of the test's class is bound to this item's instance."""
+    from _pytest.fixtures import resolve_fixture_function
+
     return resolve_fixture_function(fixture, item._request)
 
 

@@ -39,6 +39,17 @@ def test_live_log_handlers(pytestconfig):
     assert [isinstance(handler, logging.Handler) for handler in handlers] == [True, True]
 
 
+def test_our_modules_are_spared_the_rewriting_of_asserts(project):
+    project.test("""
+        from pytest_supportbot_evals.scoring import score
+
+        def test_it(pytestconfig):
+            assert type(score.__loader__).__name__ == "SourceFileLoader"
+            assert "xdist" in pytestconfig.pluginmanager.rewrite_hook._must_rewrite
+    """)
+    assert project.run().code == 0
+
+
 def test_the_report_of_pytest_html(project):
     project.test("""
         from pytest_html.report import Report

@@ -76,7 +76,8 @@ def test_one_huge_output_is_cut_with_a_mark_and_costs_the_others_nothing():
 def test_the_rows_keep_to_their_room_and_failures_get_more_of_it(monkeypatch):
     monkeypatch.setattr(fitting, "ALL_ROWS_BYTES", 100_000)
     wide = {"input": [{"key": "<退" * 200}] * 50, "detail": "d" * 1500}
-    text, _ = page_rows(record([*cases("P" * 99, **wide), case("bad", "miss", detail="e" * 1500)]))
+    rows, _ = page_rows(record([*cases("P" * 99, **wide), case("bad", "miss", detail="e" * 1500)]))
+    text = "".join(rows)
     assert len(text.encode()) <= 100_000
     assert "e" * 1500 in text
     assert text.count('"trimmed":true') == 99

@@ -7,6 +7,7 @@ figures that are computed and worded here, so that the page cannot disagree with
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..changes_text import KIND_TITLES
@@ -32,10 +33,16 @@ SCRIPTS = (
     *("dom", "values", "tables", "data", "controls"),
     *("row", "trace", "evals", "changes", "compare", "judge", "marks", "main"),
 )
+ROWS_GO_HERE = "<!-- rows -->"
 NO_SCRIPT = "The rows, comparisons and traces need JavaScript."
 
 
 def render_page(record: RunRecord, parts: PytestParts = NO_PARTS) -> str:
+    return "".join(page_pieces(record, parts))
+
+
+def page_pieces(record: RunRecord, parts: PytestParts = NO_PARTS) -> Iterator[str]:
+    """The rows come one at a time, so that a large page is never held whole."""
     names, verdict = Names(record), verdict_on(record)
     rows, shared = page_rows(record)
     views = {
@@ -52,7 +59,7 @@ def render_page(record: RunRecord, parts: PytestParts = NO_PARTS) -> str:
         },
     }
     tabs = ["Changes"] * ("changes" in record) + ["Evals", "Compare", "Judge", "Trace"]
-    return document(
+    page = document(
         f"{verdict.word}{verdict.qualifier}: {parts.title}",
         tag(
             "header.top",
@@ -72,8 +79,12 @@ def render_page(record: RunRecord, parts: PytestParts = NO_PARTS) -> str:
         ),
         tag("dialog", id="row", aria_labelledby="row-title"),
         tag("script", Html(encode(views)), type="application/json", id="views"),
-        tag("script", Html(rows), type="application/json", id="rows"),
+        tag("script", Html(ROWS_GO_HERE), type="application/json", id="rows"),
         tag("script", (Html(asset(f"{name}.js")) for name in SCRIPTS), type="module"),
         styles=STYLES,
         css=parts.css,
     )
+    before, _, after = page.rpartition(ROWS_GO_HERE)
+    yield f"{before}["
+    yield from (f",{row}" if place else row for place, row in enumerate(rows))
+    yield f"]{after}"

@@ -23,8 +23,8 @@ LISTED_DETAILS = ("panels", "verdicts", "spans")
 Row = dict[str, Any]
 
 
-def fitted_rows(rows: Callable[[], Iterable[Row]]) -> str:
-    """The rows as JSON. They are made twice if need be, as to hold them all would take more."""
+def fitted_rows(rows: Callable[[], Iterable[Row]]) -> list[str]:
+    """Each row as JSON. They are made twice if need be, as to hold them all would take more."""
     texts: list[str] = []
     sizes, shares, room_used = [], [], 0
     for row in rows():
@@ -41,7 +41,7 @@ def fitted_rows(rows: Callable[[], Iterable[Row]]) -> str:
             own_room = min(room * shares[place], ONE_ROW_BYTES)
             if sizes[place] > own_room or not texts[place]:
                 texts[place] = _fitted(row, own_room)
-    return f"[{','.join(texts)}]"
+    return texts
 
 
 def _share(outcome: str) -> int:

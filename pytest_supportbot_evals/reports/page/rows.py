@@ -26,8 +26,8 @@ RUBRICS_BYTES = 500_000  # each row may have a rubric of its own
 _money, _seconds = lru_cache(maxsize=1024)(money), lru_cache(maxsize=1024)(seconds_text)
 
 
-def page_rows(record: RunRecord) -> tuple[str, dict[str, Any]]:
-    """The rows as JSON, and what they share."""
+def page_rows(record: RunRecord) -> tuple[list[str], dict[str, Any]]:
+    """Each row as JSON, and what the rows share."""
     writer = RowWriter(record)
     rows = fitted_rows(writer.rows)
     rubrics = all_within(list(writer.rubrics), RUBRICS_BYTES)
