@@ -1,5 +1,6 @@
 """The manual's examples run, its guides print what they show, and its links lead somewhere."""
 
+import ast
 import json
 import re
 from pathlib import Path
@@ -83,3 +84,21 @@ def test_every_option_is_documented():
     text = (ROOT / "docs/options.md").read_text("utf-8")
     names = [*map(flag, OPTIONS), *(f"eval_{name}" for name in INI_LISTS)]
     assert [name for name in names if f"`{name}" not in text] == []
+
+
+def texts_in(module):
+    """Each string in the source, with … for what an f-string fills in."""
+    for node in ast.walk(ast.parse(module.read_text("utf-8"))):
+        if isinstance(node, ast.JoinedStr):
+            yield "".join(p.value if isinstance(p, ast.Constant) else "…" for p in node.values)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
+
+
+def test_the_listed_error_messages_are_still_in_the_source():
+    modules = (ROOT / "pytest_supportbot_evals").rglob("*.py")
+    source = "\n".join(text for module in modules for text in texts_in(module))
+    cells = re.findall(r"^\| (`.+?) \|", prose(ROOT / "docs/errors.md"), re.MULTILINE)
+    quoted = re.findall("`(.+?)`", " ".join(cells))
+    assert quoted
+    assert [message for message in quoted if message not in source] == []

@@ -33,7 +33,7 @@ def json_rows(text: str, wanted: Wanted) -> Iterator[RawRow]:
     if cursor.peek() == "[":
         yield from cursor.items()
         if cursor.peek():
-            raise BadData("more follows the list of rows. A row is an object: {...}.", cursor.line)
+            raise BadData("there is more text after the list of rows. Remove it.", cursor.line)
     elif cursor.peek():
         first = cursor.row()
         if not cursor.peek() and (key := list_key(first[1], wanted)):

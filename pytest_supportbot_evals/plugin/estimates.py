@@ -123,7 +123,7 @@ class Estimates:
             yield f"Recording would take {self.price()}."
         yield from self.writes()
         record = command(config, list(dict.fromkeys(case["test"] for case in stale)), "record")
-        yield f"To record what {counted(len(stale), 'row')} asked for, run: {record}"
+        yield f"To record the missing calls of {counted(len(stale), 'row')}, run: {record}"
 
     def groups(self, fewest_rows: int) -> list[list[CaseResult]]:
         """The rows that are stale for one reason, largest group first."""

@@ -81,8 +81,8 @@ class FixtureCassettes:
             recording.keep_answers()
             self.context.notes.append(
                 f"The fixture `{fixture.argname}` kept its recorded answers, because rows of "
-                f"{listed(left_out) or 'other tests'} that did not run were recorded on them. "
-                "To renew them, rerecord all its rows, models and repeats in one run."
+                f"{listed(left_out) or 'other tests'} depend on them and did not run. To replace "
+                "those answers, rerecord every row, model and repeat that uses it in one run."
             )
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

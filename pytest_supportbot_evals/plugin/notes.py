@@ -18,8 +18,8 @@ def run_notes(config: pytest.Config, cases: list[CaseResult], unpriced_calls: in
     settings = config.stash[SETTINGS]
     if settings.budget is not None and unpriced_calls:
         yield (
-            f"The budget cannot hold: the price of {counted(unpriced_calls, 'call')} is unknown, "
-            "and was not counted. Set eval_prices for the model."
+            f"The budget cannot be enforced, because {counted(unpriced_calls, 'call')} had no "
+            "known price. Add the model to eval_prices."
         )
     for suite, model in dict.fromkeys(self_judged(cases)):
         yield f"{suite}: the judge {model} is also the model under test, and may favour itself."

@@ -30,7 +30,8 @@ def prune_rows(cassettes: Path, suite: PlannedSuite, cases: list[CaseResult]) ->
     ids, whole = set(suite["ids"]), ran_in_full(suite, cases)
     in_use = {cassette_name(row_id, 0) for row_id in ids}
     if any((case["model"], case["variant"]) not in whole for case in cases):
-        yield f"{suite['spec']['name']}: not pruned where it did not run in full, or had errors."
+        name = suite["spec"]["name"]
+        yield f"{name}: models and variants that ran in part, or had errors, were not pruned."
     for folder in sorted(cassette_folder(suite["folder"], *setup) for setup in whole):
         for path in sorted((cassettes / folder).glob("*.json")):
             about = {} if path.name in in_use else head_of(path)

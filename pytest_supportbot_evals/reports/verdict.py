@@ -82,4 +82,4 @@ def _standing(record: RunRecord, loosened: list[Loosening]) -> str:
         return f"The baseline accepts this run's {counted(len(failures), 'miss', 'misses')}."
     misses, errors = counted(totals["missed"], "miss", "misses"), counted(totals["errors"], "error")
     allowed = " and ".join([misses] * bool(totals["missed"]) + [errors] * bool(totals["errors"]))
-    return f"Every suite met its standard, which allows this run's {allowed}."
+    return f"The suites are set to tolerate this run's {allowed}."

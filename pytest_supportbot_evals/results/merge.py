@@ -87,7 +87,7 @@ def _refuse_missing_or_doubled(named: Sequence[NamedRecord]) -> None:
         index = _shard(name, record)["index"]
         if index in seen:
             raise EvalError(
-                f"Shard {index}/{count} is doubled: it is in {seen[index]} and in {name}. "
+                f"Shard {index}/{count} was given twice: in {seen[index]} and in {name}. "
                 "Give each shard once."
             )
         seen[index] = name

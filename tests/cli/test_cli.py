@@ -83,7 +83,7 @@ def test_merge_passes_only_if_every_shard_finished(command):
     ("other", "message"),
     [
         (None, "Missing shard 2/2"),
-        (shard(1, [case("a")]), "Shard 1/2 is doubled"),
+        (shard(1, [case("a")]), "Shard 1/2 was given twice"),
         (shard(2, [case("b")], plan="q"), "rows, models or repeats"),
         (shard(2, [case("b")], commit="def456"), "commit (abc123 and def456)"),
         (shard(2, [case("b")], mode="live"), "mode (replay and live)"),

@@ -35,7 +35,7 @@ def test_a_single_row_with_a_list_is_no_wrapper(load):
         (f'{A}\n{{"input": "cut', "line 2: the row is not valid JSON"),
         (f'{{"input": "open"\n{A}', "line 1: the row is not valid JSON"),
         (f"[{A},\n{B}", "never closed"),
-        (f'["a"]\n{A}', "more follows the list"),
+        (f'["a"]\n{A}', "more text after the list"),
         (f'{A}\n{{"input": 1, "input": 2}}', "line 2: the key `input` is given twice"),
         (f"{A}\n<<<<<<< HEAD\n{B}", "line 2: there is an unresolved merge conflict"),
         (f'{A}\n{{"input": null}}', "line 2: the row has no `input`"),
