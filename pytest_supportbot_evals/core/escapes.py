@@ -14,17 +14,18 @@ ESCAPE = re.compile(
     rf"""
       \\u[dD][89abAB]{HEX}{{2}}\\u{HEX}{{4}} | \\u{HEX}{{4}} | \\U000{HEX}{{5}} | \\[bfnrt"'/\\]
     | {BYTE_PREFIX}[c-fC-F]{HEX}(?:{BYTE_PREFIX}[89abAB]{HEX}){{1,3}} | {BYTE_PREFIX}{HEX}{{2}}
-    | =[C-F][0-9A-F](?:=[89AB][0-9A-F]){{1,3}} | =\r?\n   # quoted-printable, in e-mail
+    | =[C-F][0-9A-F](?:=[89AB][0-9A-F]){{1,3}} | =3D | =0[AD]   # quoted-printable, in e-mail
     | &(?:\#\d{{1,7}}|\#[xX]{HEX}{{1,6}}|[a-zA-Z]{{2,8}});
     | \x1b\[[\d;]*m                                       # a colour
     | '\nE?[ +-]*'                                        # where pytest wraps a long string
     """,
     re.VERBOSE,
 )
+SOFT_BREAK = re.compile(r"=\r?\n")  # where e-mail wraps a line, which may be inside an escape
 MAY_ESCAPE = ("\\", "%", "=", "&", "\x1b", "'\n")
 BACKSLASHED = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 # An escape is matched too, so that the `n` of `\n` is not read as the start of a run.
-BASE64 = re.compile(r"\\.|((?:[\w+/-]{76}\r?\n)*[\w+/-]{12,}={0,2})", re.ASCII)
+BASE64 = re.compile(r"\\.|((?:(?:[\w+/]{76}\r?\n)+[\w+/]{2,}|[\w+/-]{12,})={0,2})", re.ASCII)
 LONG_BASE64 = re.compile(r"(?<![\w+/-])[\w+/-]{1024,}", re.ASCII)
 KEPT_OF_BINARY = 128
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
@@ -71,7 +72,8 @@ def unescaped(text: str) -> Decoded | None:
     """One layer of escapes taken off, if there is one."""
     if not any(mark in text for mark in MAY_ESCAPE):
         return None
-    found = ((match, meaning(match[0])) for match in ESCAPE.finditer(text))
+    escapes = SOFT_BREAK if SOFT_BREAK.search(text) else ESCAPE
+    found = ((match, meaning(match[0])) for match in escapes.finditer(text))
     edits = [(*match.span(), new) for match, new in found if new != match[0]]
     return Decoded(text, edits) if edits else None
 
@@ -143,6 +145,7 @@ def encoder_like(run: str, encoding: str) -> Callable[[str], str]:
     def encode(text: str) -> str:
         alphabet = b"+/" if "+" in run or "/" in run else b"-_" if {*"-_"} & {*run} else None
         encoded = b64encode(text.encode(encoding, "replace"), alphabet).decode()
-        return encoded.rstrip("=") if len(run) % 4 and "=" not in run else encoded
+        unpadded = len("".join(run.split())) % 4 and "=" not in run
+        return encoded.rstrip("=") if unpadded else encoded
 
     return encode

@@ -86,13 +86,24 @@ class PersonalData:
 
     def scan(self, text: str) -> tuple[list[Found], list[EncodedText]]:
         """The values, and the runs of base64 that hold more."""
-        found = self.find(text)
-        encoded = [
-            run
-            for run in base64_texts(text)
-            if any(self.scan(run.text)) and not overlaps(run.start, run.end, found)
-        ]
-        return found, encoded
+        found, encoded = self.find(text), self.in_base64(text)
+        # A run that is itself escaped, as in a URL, cannot be written back and is masked whole.
+        ends = {run.start: run.end for run in encoded}
+        for start, end in self.escaped_runs(text, MOST_LAYERS):
+            if start not in ends or not (ends[start] == end or text[ends[start] - 1] == "="):
+                found.append(Found(start, end, text[start:end]))
+        found = joined(found)
+        return found, [run for run in encoded if not overlaps(run.start, run.end, found)]
+
+    def in_base64(self, text: str) -> list[EncodedText]:
+        return [run for run in base64_texts(text) if any(self.scan(run.text))]
+
+    def escaped_runs(self, text: str, layers: int) -> list[tuple[int, int]]:
+        if not (layers and (decoded := unescaped(text))):
+            return []
+        spans = [run[:2] for run in self.in_base64(decoded.text)]
+        spans += self.escaped_runs(decoded.text, layers - 1)
+        return [decoded.original_span(*span) for span in spans]
 
     def find(self, text: str) -> list[Found]:
         if shorter := without_binary(text):
@@ -102,7 +113,7 @@ class PersonalData:
     def at_every_layer(self, text: str, layers: int) -> list[Found]:
         found = self.as_written(text)
         if "+" in text and "=" in text:  # in a query, a plus is a space
-            found = joined(found + self.as_written(text.replace("+", " ")))
+            found = joined(found + self.at_every_layer(text.replace("+", " "), layers))
         if not (layers and (decoded := unescaped(text))):
             return found
         deeper = in_original(self.at_every_layer(decoded.text, layers - 1), decoded)

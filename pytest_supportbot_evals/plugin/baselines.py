@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from ..core.errors import EvalError
 from ..core.wording import counted, listed
-from ..results.baseline import Baseline, ModelVariant
+from ..results.baseline import Baseline, ModelVariant, Runs, accepted_in
 from .entry import SETTINGS
 from .options import baseline_update
 from .plan import PlannedSuite
@@ -38,9 +39,16 @@ def keep_baseline(
         rows = counted(len(removed), "row")
         yield f"{name}: {rows} removed since the baseline: {listed(removed)}"
     if update := baseline_update(config):
-        whole = ran_in_full(suite, cases)
+        whole, sides = ran_in_full(suite, cases), baseline.sides
         if baseline.update(cases, whole, set(suite["ids"]), only_new=update == "new"):
-            yield f"{name}: baseline updated in {path}"
+            yield f"{name}: baseline {'mended' if sides else 'updated'} in {path}"
+        if sides and (new := _new_misses(baseline, sides, cases)):
+            yield f"{name}: accepted {counted(len(new), 'miss', 'misses')} that neither side had:"
+            yield from new
+    elif baseline.sides:
+        raise EvalError(
+            f"The baseline {path} has a merge conflict. To mend it, run `pytest --snapshot-update`."
+        )
     elif _is_recording(config, suite) and (fixed := _fixed(cases)):
         baseline.drop_fixed(fixed)
         yield f"{name}: fixed misses were taken out of {path}: {_ids(fixed)}"
@@ -62,6 +70,16 @@ def stale_baselines(config: pytest.Config, cases: list[CaseResult]) -> Iterator[
             "message": f"{fixed[0]['suite']}: the baseline still accepts misses that are fixed "
             f"({_ids(fixed)}), so they could return unnoticed. Run `pytest --snapshot-update`.",
         }
+
+
+def _new_misses(baseline: Baseline, sides: list[Runs], cases: list[CaseResult]) -> list[str]:
+    """Each branch's change may be harmless alone, and break a row together with the other's."""
+    return [
+        f"  {case['nodeid']}: {'; '.join(reasons)}"
+        for case in cases
+        if (reasons := baseline.accepted(case))
+        and not any(set(reasons) <= set(accepted_in(side, case) or ()) for side in sides)
+    ]
 
 
 def _is_recording(config: pytest.Config, suite: PlannedSuite) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from ..core.errors import EvalError
 from ..recording.store.folder import CassetteFolder
 from .baselines import keep_baseline
 from .entry import SETTINGS
@@ -21,17 +22,22 @@ if TYPE_CHECKING:
 
 
 def keep_files(config: pytest.Config, plan: Plan, cases: list[CaseResult]) -> Iterator[str]:
-    """Yields notes on what was done."""
-    settings = config.stash[SETTINGS]
+    """Yields notes on what was done, and then raises an EvalError for what could not be."""
+    settings, problems = config.stash[SETTINGS], []
     by_suite: defaultdict[str, list[CaseResult]] = defaultdict(list)
     for case in cases:
         by_suite[case["test"]].append(case)
     for test, rows in by_suite.items():
-        yield from keep_baseline(config, plan["suites"][test], rows)
+        try:
+            yield from keep_baseline(config, plan["suites"][test], rows)
+        except EvalError as problem:
+            problems.append(str(problem))
         if settings.prune:
             yield from prune_rows(settings.cassettes, plan["suites"][test], rows)
     if settings.prune:
         yield from prune_folder(config, plan, CassetteFolder(settings.cassettes))
+    if problems:
+        raise EvalError(" ".join(problems))
 
 
 def remove_earlier_outputs(settings: Settings) -> None:

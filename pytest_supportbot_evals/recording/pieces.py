@@ -77,7 +77,8 @@ def gather(events: list[Any], names: set[str], redactor: Redactor) -> bool:
 
 
 def private_spans(text: str, redactor: Redactor) -> list[Found]:
-    spans = redactor.personal.find(text) if redactor.personal else []
+    found, encoded = redactor.personal.scan(text) if redactor.personal else ([], [])
+    spans = found + [Found(run.start, run.end, run.text) for run in encoded]
     for secret in redactor.secrets.found_in(text):
         spans += [Found(*match.span(), secret) for match in re.finditer(re.escape(secret), text)]
     return joined(spans)

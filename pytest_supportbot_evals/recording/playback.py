@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import StoredFileError
 from ..core.personal import MASK
 from .call import Call
-from .store.cassette import Cassette, Entry
+from .store.cassette import Cassette, Entry, answer_id
 from .store.journal import Journal
-from .track import Track, by_key, load_track
+from .track import Track, beyond, by_key, load_track
 from .writes import is_write
 
 if TYPE_CHECKING:
@@ -127,8 +127,9 @@ class Playback:
         sent = {"model": call.model, "request": self.run.matcher.read(call.request).stored}
         Cassette([sent]).text(parts, self.row_input)
         again = load_track(self.run, track.path, self.mode, self.session.command).cassette
-        for entry, fresh in zip(track.cassette.calls, again.calls, strict=False):
-            if id(entry) in track.unplayed and "unusable" in entry and "unusable" not in fresh:
+        for fresh in beyond(track.cassette.calls, again.calls, self.run.matcher):
+            same = (e for e in lost if "unusable" in e and answer_id(e) == answer_id(fresh))
+            if entry := next(same, None):
                 entry.clear()
                 entry.update(fresh)
         track.by_key = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -51,6 +51,16 @@ def by_key(entries: Iterable[Entry], matcher: Matcher) -> dict[str, deque[Entry]
     return keyed
 
 
+def beyond(held: list[Entry], entries: list[Entry], matcher: Matcher) -> list[Entry]:
+    """The usable `entries` that answer a request which those `held` do not."""
+    known = by_key(held, matcher)
+    return [
+        entry
+        for key, equal in by_key(entries, matcher).items()
+        for entry in list(equal)[len(known.get(key, ())) :]
+    ]
+
+
 def load_track(run: RunContext, path: str, mode: Mode, command: Callable[[Mode], str]) -> Track:
     """A file that is not there is empty. So is a damaged one in `rerecord`, which replaces it."""
 
@@ -85,13 +95,10 @@ def both_sides(run: RunContext, path: str, sides: Sides) -> Cassette | None:
         with suppress(StoredFileError):
             versions.append(Cassette.parse(raw, path, run.folder.parts))
     calls: list[Entry] = []
-    held: Counter[str] = Counter()
     for version in versions:
         # Format 1 cannot tell whether an answer still stands beside its own request.
         trusted = sides.exact or version.format > 1
         entries = [entry for entry in version.calls if trusted or "model" not in entry]
-        for key, equal in by_key(entries, run.matcher).items():
-            calls += list(equal)[held[key] :]
-            held[key] = max(held[key], len(equal))
+        calls += beyond(calls, entries, run.matcher)
         calls += [entry for entry in entries if "unusable" in entry]
     return Cassette(calls, versions[0].about) if versions else None

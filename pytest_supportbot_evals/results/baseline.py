@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.files import damaged, digest, parse_versioned, write_atomically
+from ..core.errors import StoredFileError
+from ..core.files import CONFLICT_MARKER, damaged, digest, parse_versioned, write_atomically
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
@@ -24,23 +26,21 @@ class Baseline:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.runs: Runs = {}
+        self.sides: list[Runs] = []  # of a merge conflict
         self.read()
 
     def read(self) -> None:
         try:
-            self.runs = parse_baseline(self.path.read_bytes(), self.path)
+            raw = self.path.read_bytes()
+            self.sides = conflicting_sides(raw, self.path)
+            self.runs = merged(*self.sides) if self.sides else parse_baseline(raw, self.path)
         except FileNotFoundError:
-            self.runs = {}
+            self.runs, self.sides = {}, []
         except OSError as problem:
             raise damaged(self.path, "baseline", f"is damaged ({problem!r})", REPAIR) from None
 
     def accepted(self, case: Mapping[str, Any]) -> list[str] | None:
-        """None if the row is not in the baseline. Repeats that it lacks are held to the first."""
-        for repeat in (case["repeat"], 0):
-            rows = self.runs.get((case["model"], case["variant"], repeat), {})
-            if case["id"] in rows:
-                return rows[case["id"]]
-        return None
+        return accepted_in(self.runs, case)
 
     def removed(self, setups: Iterable[ModelVariant], ids: Iterable[str]) -> list[str]:
         setups = set(setups)
@@ -91,7 +91,7 @@ class Baseline:
 
         with FileLock(Path(gettempdir(), f"supportbot-evals-{digest(str(self.path), 16)}.lock")):
             self.read()  # another run may have updated other rows meanwhile
-            before = self.text()
+            before = None if self.sides else self.text()
             change()
             if (after := self.text()) != before:
                 write_atomically(self.path, after)
@@ -121,6 +121,34 @@ class Baseline:
             for key in sorted(self.runs, key=lambda key: (key[0] or "", key[1] or "", key[2]))
         ]
         return str(JSONSnapshotExtension().serialize({"format": FORMAT, "runs": runs}))
+
+
+def accepted_in(runs: Runs, case: Mapping[str, Any]) -> list[str] | None:
+    """None if the row is not there. Repeats that are not are held to the first."""
+    for repeat in (case["repeat"], 0):
+        rows = runs.get((case["model"], case["variant"], repeat), {})
+        if case["id"] in rows:
+            return rows[case["id"]]
+    return None
+
+
+def conflicting_sides(raw: bytes, path: Path) -> list[Runs]:
+    """Those between the markers have what git merged by itself, but may not be whole JSON."""
+    for ask_git in (False, True) if CONFLICT_MARKER.search(raw) else ():
+        from ..core.conflicts import sides_of
+
+        if sides := sides_of(path, raw, ask_git=ask_git):
+            with suppress(StoredFileError):
+                return [parse_baseline(side, path) for side in (sides.ours, sides.theirs)]
+    return []
+
+
+def merged(ours: Runs, theirs: Runs) -> Runs:
+    """Until a row runs again, a miss is accepted only if neither side holds it to a pass."""
+    runs = {key: theirs.get(key, {}) | ours.get(key, {}) for key in ours | theirs}
+    for key, rows in theirs.items():
+        runs[key] |= {row: [] for row, reasons in rows.items() if not reasons}
+    return runs
 
 
 def parse_baseline(raw: bytes, path: Path | str) -> Runs:

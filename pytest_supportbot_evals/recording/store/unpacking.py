@@ -11,6 +11,7 @@ from .packing import MARKERS, Entry, check_of
 from .parts import FOLDER, Parts
 
 EDITED = "was edited, or merged line by line, after it was recorded"
+LOST = "\ufffd"  # stands where a part could not be read
 CONTAINERS = (dict, list)
 
 
@@ -52,15 +53,17 @@ class Unpacker:
         if marker == "$same":
             number, *steps = steps_of(argument)
             found: Any = self.calls[int(number)]
-            if steps[0] == "request":
-                self.unusable = self.unusable or found.get("unusable")
+            flaw = found.get("unusable") if steps[0] == "request" else None
             try:
                 for step in steps:
                     found = found[int(step) if type(found) is list else step]
-                return found[slice(*whole["slice"])] if "slice" in whole else found
+                found = found[slice(*whole["slice"])] if "slice" in whole else found
             except (LookupError, TypeError, ValueError):
-                self.unusable = self.unusable or EDITED
-                return ""
+                found, flaw = LOST, flaw or EDITED
+            # A write that quotes the customer must not be sent again because a prompt is lost.
+            if flaw and (flaw == EDITED or type(found) is not str or LOST in found):
+                self.unusable = self.unusable or flaw
+            return found
         if marker == "$join":
             pieces = self.value(argument)
             is_text = all(type(piece) is str for piece in pieces)
@@ -77,8 +80,9 @@ class Unpacker:
                 raise LookupError(name)
             return self.parts.get(name)
         except LookupError:
-            self.unusable = f"needs {FOLDER}/{name}.json, which is missing or was changed"
-            return ""
+            flaw = f"needs {FOLDER}/{name}.json, which is missing or was changed"
+            self.unusable = self.unusable or flaw
+            return LOST
 
 
 @lru_cache(1024)
