@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Generator
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import pytest
@@ -23,7 +24,7 @@ from .fixture_cassettes import FixtureCassettes
 from .fixture_users import FixtureUsers
 from .held_output import current_streams
 from .item_reports import observe_phase, pytest_should_see
-from .leftovers import Leftovers
+from .leftovers import CurrentInputs, Leftovers
 from .options import baseline_update, refuse_moved_root
 from .row_run import RowRun
 from .scheduler import Scheduler
@@ -87,7 +88,8 @@ class Runner:
         root, plan = self.config.rootpath, self.collection.plan
         users = FixtureUsers(root, self.settings.cassettes, plan)
         self.fixture_cassettes = FixtureCassettes(self.context, [*self.collection.selected], users)
-        self.context.is_left_over = Leftovers(root, plan).is_left_over
+        inputs = CurrentInputs(self.collection.selected, self.context.redactor)
+        self.context.is_left_over = partial(Leftovers(root, plan).is_left_over, inputs=inputs)
         if self.collection.selected:
             guard_until_exit(self.settings)
         self.imports.close()

@@ -15,6 +15,7 @@ from ..core.escapes import base64_texts, splice
 from ..core.exact import exact_form
 from ..core.personal import ANY_MASK, MASK, Found, same_shape
 from ..core.redaction import Rewrite, RewriteNumber, map_strings, map_values
+from .row_identity import cells_of
 
 if TYPE_CHECKING:
     from .call import Call
@@ -121,7 +122,8 @@ class Masks:
         secrets = self.run.redactor.secrets
         named = {str(n): value for n, value in enumerate(values(self.call.request))}
         if row := self.call.session.row:
-            named |= {f"{row.case.digest}.{n}": v for n, v in enumerate(values(row.all_cells))}
+            in_row = values(cells_of(row.case, without=()))
+            named |= {f"{row.case.digest}.{n}": value for n, value in enumerate(in_row)}
         return named
 
     def rewritten(self, response: Any, text: Rewrite, number: RewriteNumber | None) -> Any:

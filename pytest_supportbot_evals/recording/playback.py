@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import StoredFileError
 from ..core.personal import MASK
 from .call import Call
+from .row_identity import input_digest
 from .store.cassette import Cassette, Entry, answer_id
 from .store.journal import Journal
 from .track import Track, beyond, by_key, load_track
@@ -42,7 +43,7 @@ class Playback:
     @cached_property
     def about(self) -> dict[str, Any]:
         about, row = self.run.redactor.stored(self.session.about), self.session.row
-        return dict(about, input=row.input_digest(self.run.redactor)) if row else dict(about)
+        return dict(about, input=input_digest(row.case, self.run.redactor)) if row else dict(about)
 
     def about_track(self, juror: str | None) -> dict[str, Any]:
         return self.about | {"judge": self.run.redactor.text(juror)} if juror else self.about

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,23 +20,13 @@ class RowIdentity:
         self.case, self.test = case, test
 
     @cached_property
-    def all_cells(self) -> dict[str, Any]:
-        return dict(plain({column: self.case[column] for column in self.case}))
-
-    @cached_property
     def cells(self) -> dict[str, Any]:
-        """Without its id and tags, which may change at no cost."""
-        return {name: cell for name, cell in self.all_cells.items() if name not in ("id", "tags")}
+        return cells_of(self.case)
 
     @cached_property
     def content_digest(self) -> str:
         """Too short to guess a personal value by."""
         return digest(json.dumps(self.cells, sort_keys=True), 4)
-
-    def input_digest(self, redactor: Redactor) -> str:
-        """By this a renamed row finds its recording."""
-        given = self.cells if self.case.input is None else plain(self.case.input)
-        return digest(json.dumps(redactor.stored(given), sort_keys=True))
 
     def input_text(self, redactor: Redactor) -> str:
         given = self.case.input
@@ -46,6 +36,17 @@ class RowIdentity:
     def grading_digest(self) -> str:
         """Changes with the test's body and the row's content, and not with their names."""
         return digest(body_of(self.test) + self.content_digest)
+
+
+def cells_of(case: Case, without: Collection[str] = ("id", "tags")) -> dict[str, Any]:
+    """A row's id and tags may change at no cost."""
+    return dict(plain({column: case[column] for column in case if column not in without}))
+
+
+def input_digest(case: Case, redactor: Redactor) -> str:
+    """By this a renamed row finds its recording."""
+    given = cells_of(case) if case.input is None else plain(case.input)
+    return digest(json.dumps(redactor.stored(given), sort_keys=True))
 
 
 def body_of(function: Callable[..., Any]) -> str:
