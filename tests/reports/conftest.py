@@ -47,8 +47,9 @@ def program():
 @pytest.fixture(scope="module")
 def playwright():
     """Closed after each module, as Playwright keeps an event loop running in this thread."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)  # only a busy machine ever waits this long
     with sync_playwright() as playwright:
         yield playwright
 

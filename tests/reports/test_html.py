@@ -1,5 +1,7 @@
 """The report as a file, and how it gets on with pytest-html."""
 
+import json
+
 from pytest_supportbot_evals.reports.page import fitting, render_page
 from pytest_supportbot_evals.reports.page.rows import page_rows
 from tests.support.project import rows
@@ -76,11 +78,12 @@ def test_one_huge_output_is_cut_with_a_mark_and_costs_the_others_nothing():
 def test_the_rows_keep_to_their_room_and_failures_get_more_of_it(monkeypatch):
     monkeypatch.setattr(fitting, "ALL_ROWS_BYTES", 100_000)
     wide = {"input": [{"key": "<退" * 200}] * 50, "detail": "d" * 1500}
-    rows, _ = page_rows(record([*cases("P" * 99, **wide), case("bad", "miss", detail="e" * 1500)]))
+    run = record([*cases("P" * 99, **wide), case("bad", "miss", detail="e" * 1500)])
+    rows, shared = page_rows(run)
     text = "".join(rows)
     assert len(text.encode()) <= 100_000
     assert "e" * 1500 in text
-    assert text.count('"trimmed":true') == 99
+    assert sum("trimmed" in shared["shapes"][json.loads(row)[0]] for row in rows) == 99
 
 
 def test_when_the_prompts_do_not_fit_the_most_used_stay(monkeypatch):
@@ -92,4 +95,4 @@ def test_when_the_prompts_do_not_fit_the_most_used_stay(monkeypatch):
 
 
 def test_a_number_that_json_lacks_cannot_break_the_page():
-    assert '"output":"nan"' in render_page(record([case("a", output=float("nan"))]))
+    assert ',"nan",' in render_page(record([case("a", output=float("nan"))]))

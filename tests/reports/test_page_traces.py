@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from pytest_supportbot_evals.reports.page import fitting
 from tests.support.records import case, record
 from tests.support.server import completion, failure, tool_call
 
@@ -76,3 +77,15 @@ def test_rows_sort_by_time_and_cost_and_each_opens_its_own_trace_in_place(visit,
         expect(page.locator(".traced b").first).to_have_text(first)
     page.get_by_role("searchbox").fill("r33")
     expect(page.locator(".span .name")).to_contain_text(["call 33"])
+
+
+def test_a_row_with_little_room_keeps_its_timings_and_says_what_it_lost(
+    visit, page_of, monkeypatch
+):
+    monkeypatch.setattr(fitting, "ALL_ROWS_BYTES", 1200)
+    span = {"name": "call", "kind": "http", "parent": None, "start": 0.0, "seconds": 1.0}
+    span |= {"input_tokens": None, "output_tokens": None, "cost": None}
+    spans = [span | {"traffic": {"result": "x" * 500}}] * 8
+    page = visit(page_of(record([case("a", spans=spans)])), "view=trace")
+    expect(page.locator(".span .name")).to_have_count(8)
+    expect(page.locator(".traced")).to_contain_text("The run record has them")

@@ -9,26 +9,39 @@ from ...core.traffic import keys_in
 from .sizes import LIMITS, Limit, encode, fair_room, shorten, size, to_json
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
 
     from ...core.record import RunRecord
 
 ALL_ROWS_BYTES = 12_000_000
 ONE_ROW_BYTES = 600_000
+LEAST_CALL_BYTES = 200  # with less room for each call, no cut of its messages would fit
 SHARED_BYTES = 3_000_000
 FAILURE_SHARE = 4  # a case that did not pass may take this many times the room of one that did
 ALWAYS_SHOWN = ("input", "expected", "output")
 TEXT_DETAILS = ("reasons", "missDetails", "detail", "traceback", "conversation", "outputs")
 LISTED_DETAILS = ("panels", "verdicts", "spans")
 Row = dict[str, Any]
+Shape = tuple[str, ...]  # the names of a row's fields
 
 
-def fitted_rows(rows: Callable[[], Iterable[Row]]) -> list[str]:
+class RowEncoder:
+    """Writes a row as a list: the number of its shape, and then its values."""
+
+    def __init__(self) -> None:
+        self.shapes: dict[Shape, int] = {}
+
+    def __call__(self, row: Row) -> str:
+        return encode([self.shapes.setdefault(tuple(row), len(self.shapes)), *row.values()])
+
+
+def fitted_rows(rows: Callable[[], Iterable[Row]]) -> tuple[list[str], list[Shape]]:
     """Each row as JSON. They are made twice if need be, as to hold them all would take more."""
+    write = RowEncoder()
     texts: list[str] = []
     sizes, shares, room_used = [], [], 0
     for row in rows():
-        text = encode(row)
+        text = write(row)
         sizes.append(min(size(text), ONE_ROW_BYTES))
         shares.append(_share(row["outcome"]))
         # A short row can hold nothing that needs a cut, which spares a walk through it.
@@ -39,27 +52,34 @@ def fitted_rows(rows: Callable[[], Iterable[Row]]) -> list[str]:
     if room_used > ALL_ROWS_BYTES or "" in texts:
         for place, row in enumerate(rows()):
             own_room = min(room * shares[place], ONE_ROW_BYTES)
-            if sizes[place] > own_room or not texts[place]:
-                texts[place] = _fitted(row, own_room)
-    return texts
+            if sizes[place] <= min(own_room, LIMITS[0].characters):
+                texts[place] = texts[place] or write(row)
+                continue
+            for smaller in _ever_smaller(row, own_room):
+                texts[place] = write(smaller)
+                if size(texts[place]) <= own_room:
+                    break
+    return texts, list(write.shapes)
 
 
 def _share(outcome: str) -> int:
     return 1 if outcome == "pass" else FAILURE_SHARE
 
 
-def _fitted(row: Row, room: float) -> str:
-    """With a limit above the room, one long text would be enough to overflow it."""
-    if size(text := encode(row)) <= min(room, LIMITS[0].characters):
-        return text
-    for limit in [each for each in LIMITS if each.characters < room] or LIMITS[-1:]:
-        if size(text := encode(cut := _cut(row, limit))) <= room:
-            return text
+def _ever_smaller(row: Row, room: float) -> Iterator[Row]:
+    """First long texts are cut, then what the calls sent is left out, and at last every detail."""
+    spans = row.get("spans", [])
+    if len(spans) * LEAST_CALL_BYTES < room:
+        # With a limit above the room, one long text would be enough to overflow it.
+        for limit in [each for each in LIMITS if each.characters < room] or LIMITS[-1:]:
+            yield _cut(row, limit)
+    timings = {"spans": [[*span[:-1], {}] for span in spans]} if spans else {}
+    yield (cut := _cut(row | timings, LIMITS[-1]) | {"trimmed": True})
     bare = {name: value for name, value in cut.items() if name not in TEXT_DETAILS + LISTED_DETAILS}
     for name in ALWAYS_SHOWN:
         if isinstance(row[name], list | dict):
             bare[name] = shorten(to_json(row[name]), LIMITS[-1])
-    return encode(bare | {"trimmed": True})
+    yield bare
 
 
 def _cut(row: Row, limit: Limit) -> Row:

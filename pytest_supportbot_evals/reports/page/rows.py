@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ...core.record import CaseResult, RunRecord, ScoreRecord, Span
+    from ...core.traffic import Traffic
 
 RUBRICS_BYTES = 500_000  # each row may have a rubric of its own
 
@@ -29,9 +30,9 @@ _money, _seconds = lru_cache(maxsize=1024)(money), lru_cache(maxsize=1024)(secon
 def page_rows(record: RunRecord) -> tuple[list[str], dict[str, Any]]:
     """Each row as JSON, and what the rows share."""
     writer = RowWriter(record)
-    rows = fitted_rows(writer.rows)
+    rows, shapes = fitted_rows(writer.rows)
     rubrics = all_within(list(writer.rubrics), RUBRICS_BYTES)
-    return rows, {"rubrics": rubrics, "shared": fitted_prompts(record)}
+    return rows, {"shapes": shapes, "rubrics": rubrics, "shared": fitted_prompts(record)}
 
 
 class RowWriter:
@@ -74,7 +75,7 @@ class RowWriter:
             "outputs": case.get("outputs"),
             "panels": [panel for score in failed_first for panel in _panels(score)],
             "verdicts": [shown for score in case["scores"] if (shown := self.verdict(score, case))],
-            "spans": list(map(_span, case["spans"])),
+            "spans": [_span(span, case) for span in case["spans"]],
         }
         if case["outcome"] != "pass":
             if_present |= self.failure(case)
@@ -143,12 +144,15 @@ def _standing(case: CaseResult, is_under_floor: bool) -> str:
     return "tolerated" if case["tolerated"] else ""
 
 
-def _span(span: Span) -> list[Any]:
+def _span(span: Span, case: CaseResult) -> list[Any]:
     """In the order that trace.js reads. Lists take a third of the room of objects."""
     tokens_in, tokens_out, cost = span["input_tokens"], span["output_tokens"], span["cost"]
     unpriced = span.get("unpriced_calls")
     is_priced = cost or unpriced or span["kind"] in ("model", "judge", "customer")
-    more: Any = span
+    fields: Any = span
+    more: Row = {name: fields[name] for name in ("error", "retries", "attributes") if name in span}
+    if "traffic" in span:
+        more["traffic"] = _without_repeats(span["traffic"], case)
     return [
         span["name"],
         span["kind"],
@@ -160,9 +164,16 @@ def _span(span: Span) -> list[Any]:
         (_money(cost) + (" (partial)" if unpriced and cost is not None else ""))
         if is_priced
         else "",
-        {
-            name: more[name]
-            for name in ("traffic", "error", "retries", "attributes")
-            if name in span
-        },
+        more,
     ]
+
+
+def _without_repeats(traffic: Traffic, case: CaseResult) -> Row:
+    """A message that is just the row's input, or a reply that is just its output, becomes true."""
+    short: Row = dict(traffic)
+    if "messages" in traffic:
+        asked = {"role": "user", "content": case["input"]}
+        short["messages"] = [each == asked or each for each in traffic["messages"]]
+    if traffic.get("reply") == {"role": "assistant", "content": case["output"]}:
+        short["reply"] = True
+    return short

@@ -10,8 +10,15 @@ function readJson(id) {
   );
 }
 
+/** To save room, a row is a list: the number of its set of field names, and then its values. */
+function unpacked(values) {
+  const row = {};
+  DATA.shapes[values[0]].forEach((name, i) => (row[name] = values[i + 1]));
+  return row;
+}
+
 const DATA = readJson("views");
-const ROWS = readJson("rows");
+const ROWS = readJson("rows").map(unpacked);
 const SUITES = DATA.suites;
 
 const rowsById = Map.groupBy(ROWS, (row) => `${row.suite} ${row.id}`);

@@ -16,6 +16,9 @@ function outcomePill(row) {
 
 const checkPill = (name, passed) => pill(passed ? "pass" : "fail", `${passed ? "✓" : "✕"} ${name}`);
 
+const cutNote = (row) =>
+  row.trimmed && hint("Some details are cut to keep this page small. The run record has them.");
+
 function lineHead(labels) {
   const cells = ["Row", ...labels].map((label) => h("span", label));
   return h("div.line.head", { "aria-hidden": "true" }, cells);
@@ -67,8 +70,9 @@ function resultLines(rows, firstSize, reason) {
   return [lineHead(["Input", "Expected", "Actual"]), paged(rows, line, firstSize, 50)];
 }
 
-function conversation({ conversation: messages, turn, spans = [] }) {
-  const isSimulated = spans.some((span) => spanOf(span).kind === "customer");
+function conversation(row) {
+  const { conversation: messages, turn } = row;
+  const isSimulated = spansOf(row).some(({ kind }) => kind === "customer");
   let number = 0;
   return messages.map((message) => {
     if (typeof message === "string") return hint(message);
@@ -175,7 +179,7 @@ function rowInFull(row) {
   const change = changeSinceBase(row);
   const body = [
     row.reason && whyItFailed(row),
-    row.trimmed && hint("Some details are cut to keep this page small. The run record has them."),
+    cutNote(row),
     h("div", spaced(checks, tags)),
     figures(row.figures ?? {}),
     h("h3", "Input"),
@@ -186,7 +190,7 @@ function rowInFull(row) {
     row.verdicts?.map((each) => judgement(each, row)),
     sideBySide("Repeats", repeatsOf(row.suite, row.id), (other) => `Repeat ${other.repeat ?? 0}`),
     sideBySide("On each model and variant", rivals, (other) => SUITES[other.suite].setup),
-    row.spans && [h("h3", "Trace"), waterfall(row.spans)],
+    row.spans && [h("h3", "Trace"), waterfall(row)],
     rerunCommand(row),
   ];
   const title = spaced(words("bdi", rowName(row)), outcomePill(row));

@@ -7,9 +7,19 @@ const TRACE_ORDERS = {
 };
 const NOT_KEPT = "… [cut to keep this page small: the run record has it]";
 
-const spanOf = ([name, kind, parent, start, seconds, latency, tokens, cost, more]) => {
-  return { name, kind, parent, start, seconds, latency, tokens, cost, ...more };
-};
+/** In what a call sent and got back, `true` stands for the row's own input or output. */
+function spansOf({ spans = [], input, output }) {
+  const own = (sent, role, content) => (sent === true ? { role, content } : sent);
+  return spans.map(([name, kind, parent, start, seconds, latency, tokens, cost, more]) => {
+    const traffic = more.traffic && {
+      ...more.traffic,
+      messages: more.traffic.messages?.map((sent) => own(sent, "user", input)),
+      reply: own(more.traffic.reply, "assistant", output),
+    };
+    return { name, kind, parent, start, seconds, latency, tokens, cost, ...more, traffic };
+  });
+}
+
 const shared = (key) => DATA.shared[key] ?? NOT_KEPT;
 
 /** All that a call sent. core/traffic.py says how the record avoids holding any of it twice. */
@@ -82,8 +92,8 @@ function spanDetails(span, spans) {
   );
 }
 
-function waterfall(listed) {
-  const spans = listed.map(spanOf);
+function waterfall(row) {
+  const spans = spansOf(row);
   const origin = Math.min(...spans.map(({ start }) => start));
   const length = Math.max(...spans.map(({ start, seconds }) => start + seconds)) - origin || 1;
   const children = Map.groupBy(spans, (span) => span.parent);
@@ -132,7 +142,8 @@ function tracedRow(row, index) {
         " ",
         h("a", { href: rowLink(row) }, "Open the row"),
       ),
-      waterfall(row.spans),
+      cutNote(row),
+      waterfall(row),
     );
   return lazyDetails("details.fold.traced", summary, body, index === 0);
 }
