@@ -1,6 +1,7 @@
 """The report as a file, and how it gets on with pytest-html."""
 
 import json
+from pathlib import Path
 
 from pytest_supportbot_evals.reports.page import fitting, render_page
 from pytest_supportbot_evals.reports.page.rows import page_rows
@@ -96,3 +97,9 @@ def test_when_the_prompts_do_not_fit_the_most_used_stay(monkeypatch):
 
 def test_a_number_that_json_lacks_cannot_break_the_page():
     assert ',"nan",' in render_page(record([case("a", output=float("nan"))]))
+
+
+def test_an_error_does_not_name_the_home_folder():
+    path = f"{Path.home()}/shop/bot.py"
+    page = render_page(record([case("a", "error", detail=f"No {path}", traceback=f"{path}:3")]))
+    assert (page.count("~/shop/bot.py"), page.count(path)) == (2, 0)

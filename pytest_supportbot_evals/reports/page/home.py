@@ -7,6 +7,8 @@ from urllib.parse import quote_plus
 
 def without_home(text: str) -> str:
     """Never for inputs and answers, which must stay as they were."""
+    if not text:
+        return text
     home = Path.home()
     for spelling in {str(home), quote_plus(str(home))} if home.name else ():
         if spelling in text:

@@ -13,6 +13,7 @@ from ...scoring.reporting import score_panels
 from ..overview import costs
 from ..rerun import target
 from .fitting import Row, fitted_prompts, fitted_rows
+from .home import without_home
 from .sizes import all_within, short_reason, to_json
 from .tables import panel_data
 
@@ -84,15 +85,16 @@ class RowWriter:
     def failure(self, case: CaseResult) -> Row:
         reason = case["reason"] and short_reason(case["reason"])
         causes = sorted(map(short_reason, distinct_reasons(case)))
-        is_under_floor = self.is_under_floor(case)
+        is_under_floor, detail = self.is_under_floor(case), case["detail"] or ""
         return {
             "reason": reason,
             "reasons": case["reasons"] != [case["reason"]] and case["reasons"],
             "causes": causes != [reason] and causes,
             "missDetails": len(causes) > 1
             and {_cause(s): s.get("detail") for s in case["scores"] if not s["passed"]},
-            "detail": case["detail"],
-            "traceback": case.get("traceback"),
+            # A miss's detail quotes the answer, which must stay as it was.
+            "detail": detail if case["outcome"] == "miss" else without_home(detail),
+            "traceback": without_home(case.get("traceback", "")),
             "turn": case.get("turn"),
             "failing": fails_the_run(case) or is_under_floor,
             "broken": newly_broken(case),
