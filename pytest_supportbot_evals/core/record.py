@@ -160,6 +160,7 @@ class CaseResult(Usage):
     fixed: NotRequired[list[str]]  # reasons that the baseline accepts, and that no longer occur
     traceback: NotRequired[str]  # of an error in the user's code
     live_calls: NotRequired[int]  # of any kind
+    services: NotRequired[list[str]]  # recorded and not frozen, in a row that called no model
     shared: NotRequired[Shared]  # only on its way to the run's `shared`
     called_models: NotRequired[list[str]]  # seen in its traffic, where they differ from `model`
 

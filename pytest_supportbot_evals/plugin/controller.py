@@ -38,6 +38,7 @@ from .run_status import (
     problems_beside_rows,
 )
 from .stored_files import keep_files, remove_earlier_outputs
+from .without_model import nothing_to_record, recordings_of_the_bot
 
 if TYPE_CHECKING:
     from ..core.record import RunInfo, RunRecord
@@ -130,7 +131,8 @@ class Controller:
         elif estimates:
             notes += estimates.replay_notes(self.config)
         notes += run_notes(self.config, cases, inbox.unpriced_calls)
-        problems = [*stale_baselines(self.config, cases), *problems]
+        notes += nothing_to_record(inbox)
+        problems = [*stale_baselines(self.config, cases), *recordings_of_the_bot(inbox), *problems]
         try:
             notes.extend(() if settings.dry_run else keep_files(self.config, plan, cases))
         except EvalError as unwritten:

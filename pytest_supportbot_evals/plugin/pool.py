@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from ..recording.scope import ROW_THREAD
 from .entry import ROW_RUN, SETTINGS
 from .row_body import RunAsync, run_with_own_fixtures
 from .suite import row_of
@@ -129,7 +130,7 @@ class Pool:
         while self.workers < min(self.wanted, len(self.undelivered)):
             self.workers += 1
             # Daemons, so that Ctrl-C need not wait for a stalled call.
-            threading.Thread(target=self.work, name="eval-row", daemon=True).start()
+            threading.Thread(target=self.work, name=ROW_THREAD, daemon=True).start()
 
     def wait_for(self, job: Job) -> None:
         """Rows that only compute are slowed by more threads, so a replay waits to see one idle."""

@@ -12,6 +12,7 @@ import pytest
 from ..client.llm import LLM
 from ..core.errors import FatalModelError, StoredFileError
 from ..recording import stand_ins
+from ..recording.model_calls import answered_by_a_cache
 from ..recording.row_identity import RowIdentity
 from ..recording.run_context import RunContext
 from ..recording.scope import AFTER_THE_TEST
@@ -161,13 +162,12 @@ class RowRun:
         self.closed, self.scope.refusal = True, AFTER_THE_TEST
         self.observe_calls()
         result = self.result()
-        if (
-            self.body_ended
-            and result.outcome == "pass"
-            and (unsent := no_longer_sent(self.recording))
-        ):
-            self.observed.errors.append(error_finding(unsent))
         whole = self.body_ended and result.outcome in ("pass", "miss")
+        if whole and result.outcome == "pass" and (unsent := no_longer_sent(self.recording)):
+            self.observed.errors.append(error_finding(unsent))
+        if whole and (cached := answered_by_a_cache(self.recording)):
+            self.observed.errors.append(error_finding(cached))
+            whole = False
         try:
             self.recording.save(whole=whole, missed=result.reasons)
         except StoredFileError as problem:

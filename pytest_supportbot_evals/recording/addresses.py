@@ -64,6 +64,11 @@ def canonical(host: str) -> str:
     return "localhost" if is_loopback(host) else host
 
 
+def as_entry(host: str, port: int) -> str:
+    """A web server's address for an ini key."""
+    return written(host, None if port in (80, 443) else port)
+
+
 def written(host: str, port: int | None) -> str:
     """As in `eval_passthrough`."""
     host = f"[{host}]" if ":" in host and not host.startswith("/") else host

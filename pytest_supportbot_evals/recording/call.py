@@ -40,6 +40,7 @@ class Call:
         self.session, self.kind, self.request, self.model = session, kind, request, model
         self.role: Role = ROLE_OF_KIND.get(kind, "application")
         self.started = time.time()
+        self.server: tuple[str, int] | None = None  # the host and port of an HTTP request
         self.parent_span: int | None = None
         self.stored: Entry | None = None  # what it replays
         self.superseded: Entry | None = None  # what it could have replayed, and asked again

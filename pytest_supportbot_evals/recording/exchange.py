@@ -40,7 +40,8 @@ class Exchange:
         self.address, self.api = sent.target.address, sent.api
         self.learn = session.run.redactor.learn_all
         self.status, self.received = 0, bytearray()
-        self.call = session.begin("http", sent.stored, model=sent.model, **options)
+        server = sent.target.host, sent.target.port
+        self.call = session.begin("http", sent.stored, model=sent.model, server=server, **options)
 
     def stored(self) -> Answer:
         def read(response: Json) -> Reply | None:

@@ -29,6 +29,8 @@ LANGSMITH_UPLOAD = re.compile(r"(/info|/runs(/batch|/[\da-f-]{36})?)$")
 TELEMETRY_HOST = re.compile(r"(^|\.)(i\.posthog\.com|telemetry\.crewai\.com)$")
 # LiteLLM and DSPy refresh these on first use, and fall back on the copy that they ship with.
 MODEL_TABLES = ("/model_prices_and_context_window.json", "/anthropic_beta_headers_config.json")
+# Frameworks ask Ollama about a model once in a process.
+MODEL_LOOKUP = "/api/show"
 INSTANCE_METADATA = re.compile(
     r"/latest/(api/token|meta-data/.*)|/computeMetadata/v1.*|/metadata/identity/oauth2/token"
 )
@@ -56,6 +58,10 @@ def route(scope: Scope, sent: Outgoing) -> Route | None:
         return answered(405, None) if offline else Route()
     if is_token_fetch(sent.stored):
         return token_route(scope, sent)
+    if sent.target.path.endswith(MODEL_LOOKUP) and scope.session.mode != "live":
+        path = shared_file(scope.session, "lookup", sent.stored)
+        if path.exists() if replaying else not scope.refusal:  # format 1 has it with its row
+            return shared_route(scope.session, sent, path, "lookup")
     return None
 
 
@@ -86,6 +92,7 @@ def is_housekeeping(request: dict[str, Any]) -> bool:
         or is_langsmith
         or TELEMETRY_HOST.search(request.get("host", ""))
         or is_token_fetch(request)
+        or request["path"].endswith(MODEL_LOOKUP)
     )
 
 
@@ -106,25 +113,31 @@ def token_route(scope: Scope, sent: Outgoing) -> Route:
         return Route()
     if scope.models_only or scope.refusal:
         return answered(200, MADE_UP_TOKEN) if session.mode == "replay" else Route()
-    path = token_file(session, digest(json.dumps(request)))
+    path = shared_file(session, "token", request)
     if session.mode == "replay" and not path.exists():
         return answered(200, MADE_UP_TOKEN)
     if session.mode == "record" and path.exists():
         return Route()
     sent.stored = request
-    own = RecordingSession(session.run, str(path), {"scope": "token"}, session.command)
-    exchange = TokenExchange(own, sent)
+    return shared_route(session, sent, path, "token")
+
+
+def shared_route(session: RecordingSession, sent: Outgoing, path: Path, kind: str) -> Route:
+    """The request has a file of its own, from which any row replays it."""
+    own = RecordingSession(session.run, str(path), {"scope": kind}, session.command)
+    exchange = SharedExchange(own, sent)
     return Route(exchange=exchange) if exchange.call.live else Route(answer=exchange.stored())
 
 
-def token_file(session: RecordingSession, name: str) -> Path:
+def shared_file(session: RecordingSession, kind: str, request: dict[str, Any]) -> Path:
+    name = digest(json.dumps(request))
     cassette, folder = Path(session.path or ""), session.settings.cassettes
     if cassette.is_relative_to(folder):
-        return Path(folder, "_fixtures", "_tokens", f"{name}.json")
-    return cassette.with_suffix(f".token-{name}.json")  # `use_cassette` has no folder
+        return Path(folder, "_fixtures", f"_{kind}s", f"{name}.json")
+    return cassette.with_suffix(f".{kind}-{name}.json")  # `use_cassette` has no folder
 
 
-class TokenExchange(Exchange):
+class SharedExchange(Exchange):
     def closed(self, *, early: bool = True) -> None:
         if not self.call.finished:
             super().closed(early=early)

@@ -10,6 +10,7 @@ from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..core.files import digest
+from . import advice
 
 if TYPE_CHECKING:
     from .call import Call
@@ -37,9 +38,7 @@ class Mismatch(NamedTuple):
     def message(self) -> str:
         record = self.call.session.command("record")
         lines = [*self.lines, "To record it (this makes live calls), run:", f"  {record}"]
-        if self.call.kind == "http" and not self.call.model:
-            lines.append("If this service should stay live, list it under eval_passthrough.")
-        return "\n".join(lines)
+        return "\n".join(lines + advice.for_service(self.call))
 
 
 def explain(session: RecordingSession, call: Call) -> Mismatch:
@@ -47,8 +46,11 @@ def explain(session: RecordingSession, call: Call) -> Mismatch:
     assert session.playback is not None
     track = session.playback.track(session.playback.juror_of(call))
 
+    def comparable(request: dict[str, Any]) -> dict[str, Any]:
+        return matcher.comparable(matcher.read(request).stored)
+
     def lines_of(request: dict[str, Any]) -> list[str]:
-        return list(flatten(matcher.comparable(matcher.read(request).stored)))
+        return list(flatten(comparable(request)))
 
     def likeness(entry: Entry) -> tuple[bool, bool]:
         same = (
@@ -64,7 +66,9 @@ def explain(session: RecordingSession, call: Call) -> Mismatch:
     likeliest = sorted(unplayed, key=likeness, reverse=True)[:MOST_COMPARED]
     what = call.model or call.request.get("function") or address(call.request)
     closest, words = None, set[str]()
-    if likeliest:
+    if download := advice.for_download(call):
+        lines = [f"The request to {what} has not been recorded.", download]
+    elif likeliest:
         sent = lines_of(call.request)
         compared = [(entry, lines_of(entry["request"])) for entry in likeliest]
         closest, recorded = min(compared, key=lambda pair: len(set(pair[1]) ^ set(sent)))
@@ -74,10 +78,13 @@ def explain(session: RecordingSession, call: Call) -> Mismatch:
         words = {*WORD.findall(" ".join(removed))} ^ {*WORD.findall(" ".join(added))}
         if any(line.startswith("host: ") for line in removed | added):
             lines.append(OTHER_HOST)
+        lines += advice.for_changing_text(comparable(closest["request"]), comparable(call.request))
     elif track.cassette.calls:
         lines = [f"This call to {what} is not in the cassette, which has no such call left."]
     else:
         lines = [f"This call to {what} has not been recorded: there is no cassette yet."]
+    if not (download or likeliest) and call.role == "application":
+        lines.append(advice.APPLICATION_CACHE)
     if why := next((entry["unusable"] for entry in unplayed if "unusable" in entry), None):
         lines.append(f"A call in {track.path} {why}.")
     return Mismatch(call, closest, lines, digest(" ".join(sorted(words) or lines)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from .model_calls import is_applications_model_call
 from .store.cassette import Cassette, Entry, answer_id, substance
 from .track import Track, by_key
 
@@ -72,8 +73,10 @@ def left_as_they_are(
     if juror and juror not in session.jury:
         return unplayed
     if whole and not session.at_import:
-        # With no call at all, a cache of the application's may have answered.
-        return [] if session.calls else [entry for entry in unplayed if "model" in entry]
+        # If the application made no call at all, a cache of its own may have answered.
+        if not session.calls:
+            return [entry for entry in unplayed if "model" in entry]
+        return [] if session.application_calls else [*filter(is_applications_model_call, unplayed)]
     if session.mode == "rerecord":
         anew, key = {call.key for call in kept}, playback.run.matcher.key
         return [entry for entry in unplayed if key(entry["kind"], entry["request"]) not in anew]

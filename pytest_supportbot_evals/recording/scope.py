@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .session import RecordingSession
 
 OWN_THREADS = "eval-"
+ROW_THREAD = f"{OWN_THREADS}row"  # runs one of several rows that overlap
 # Why a call cannot be recorded.
 AFTER_THE_TEST = "it was made after the test had ended. Wait for it inside the test."
 IN_ANOTHER_PROCESS = (

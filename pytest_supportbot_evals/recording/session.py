@@ -77,6 +77,7 @@ class RecordingSession:
         request: dict[str, Any],
         *,
         model: str | None = None,
+        server: tuple[str, int] | None = None,
         live: bool = False,
         frozen: bool = False,
     ) -> Call:
@@ -85,7 +86,7 @@ class RecordingSession:
         A `live` call is priced, but is never matched or stored. A `frozen` one never goes live.
         """
         call = Call(self, kind, request, model)
-        call.parent_span = self.timeline.current_span()
+        call.server, call.parent_span = server, self.timeline.current_span()
         enclosing = enclosing_call.get()
         call.enclosed = enclosing is not None and not enclosing.finished
         call.recorded = not (live or call.enclosed or self.mode == "live")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..core.plain import plain
 from ..core.usage import usage_of
+from ..recording.model_calls import possible_bots
 from ..recording.traffic import TrafficReader
 from .observed import Finding
 
@@ -75,6 +76,7 @@ def case_record(
         "fixed": list(result.fixed),
         "traceback": first and first.traceback,
         "turn": first and first.turn,
+        "services": possible_bots(session),
         "live_calls": sum(call.live for call in calls),
         "called_models": sorted({call.model for call in own if call.model} - {identity["model"]}),
     }

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from tests.support import providers
-from tests.support.server import chat_stream, completion
+from tests.support.server import chat_stream, completion, events
 
 APPS = Path(__file__).parent / "apps"
 KEY = "sk-test-0123456789abcdefghij"
@@ -51,7 +51,7 @@ class Stack:
         # Whatever a package still sends elsewhere ends at our server, which is no proxy.
         project.env |= dict.fromkeys(["HTTPS_PROXY", "HTTP_PROXY"], server.origin)
         project.env["NO_PROXY"] = "127.0.0.1,localhost"
-        project.options += ["-p", "no:randomly", "-p", "no:langsmith_plugin"]
+        project.options += ["-p", "no:randomly", "-p", "no:langsmith_plugin", "--disable-warnings"]
         project.ini("eval_prices =\n m = 3, 6\n gpt-4o-mini = 3, 6\n text-embedding-ada-002 = 3, 6")
 
     def copy(self, *apps):
@@ -93,6 +93,8 @@ def respond(request):
     path = request.path.partition("?")[0]
     if path == "/token":
         return {"access_token": TOKEN, "expires_in": 3600, "token_type": "Bearer"}
+    if path == "/api/show":
+        return {"template": "tools", "model_info": {"llama.context_length": 2048}}
     if path.endswith(("/ingest", "/info", "/multipart", "/batch", ".json")):
         return {}
     if b"It has shipped." in request.body:
@@ -108,7 +110,10 @@ def last_word(path, streamed):
         message = {"role": "assistant", "content": "Hi there"}
         return providers.json_lines({"model": "m", "message": message, **providers.OLLAMA_END})
     answer = next(answer for end, answer in providers.CHATS.items() if path.endswith(end))
-    return without_tool_call(answer(False))
+    if not streamed:
+        return without_tool_call(answer(False))
+    sent = [json.loads(event.partition(b"data: ")[2]) for event in answer(True).body]
+    return events(*(without_tool_call(each) for each in sent if each.get("index") != 1), done=False)
 
 
 def without_tool_call(value):

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.stacks.harness import APPS, KEY, KEYS, TOKEN
+from tests.support.project import rows
 
 OLD_URLLIB3 = APPS.parents[2] / ".venv-stacks" / "urllib3-1.26"
 
@@ -44,6 +45,20 @@ def test_provider_sdks_and_a_google_service_account(stack):
 def test_the_agents_sdk_uploads_its_traces_only_when_it_calls_the_model(stack):
     assert b"ingest" not in records_and_replays(stack, "on_openai_agents")
     assert stack.heard("/ingest")
+
+
+def test_sync_rows_that_each_run_a_loop_share_one_async_client(stack):
+    stack.copy("on_openai_agents")
+    stack.project.rows(rows(16))
+    stack.project.test("""
+        from on_openai_agents import Runner, agent
+
+        @pytest.mark.golden("rows.jsonl")
+        def test_it(case): assert Runner.run_sync(agent, case.input).final_output == "Hi there"
+    """)
+    assert stack.project.record("--eval-concurrency=4", env=KEYS).counts == (16, 0, 0)
+    assert len(stack.heard("/responses")) == 32
+    assert stack.project.replay("--eval-concurrency=4").counts == (16, 0, 0)
 
 
 def test_langgraph_with_its_tracing_on(stack):

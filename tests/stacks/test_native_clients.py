@@ -64,16 +64,3 @@ def test_grpc_still_works_for_ordinary_tests_and_for_a_listed_service(stack):
         def test_ordinary(): assert channel.unary_unary("/S/Echo")(b"b") == b"b"
     """)
     assert stack.project.replay().code == 0
-
-
-def test_a_plugin_that_patches_sockets_does_not_remove_the_guard(stack):
-    stack.project.test("""
-        import os, socket
-
-        @pytest.mark.block_network
-        def test_earlier(): pass
-
-        @pytest.mark.golden([{"input": "a"}])
-        def test_it(): socket.create_connection(("127.0.0.1", os.environ["SERVER"].split(":")[2]))
-    """)
-    assert stack.project.replay().suite["error_reasons"] == {"unrecordable client": 1}

@@ -23,6 +23,19 @@ async def way_async_stream(question, model=OPENAI):
     return "".join([chunk.choices[0].delta.content or "" async for chunk in chunks])
 
 
+async def way_gemini(question):
+    return await way_async(question, {"model": "gemini/m", "api_base": SERVER})
+
+
+async def way_bedrock_stream(question):
+    bedrock = {"model": "bedrock/converse/m", "api_base": SERVER, "aws_region_name": "us-east-1"}
+    return await way_async_stream(question, bedrock)
+
+
+async def way_ollama(question):
+    return await way_async(question, {"model": "ollama_chat/m", "api_base": SERVER})
+
+
 async def way_claude(question):
     return await way_async(question, CLAUDE)
 

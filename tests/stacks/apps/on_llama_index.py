@@ -13,5 +13,9 @@ def way_query(question):
     return str(index.as_query_engine(llm=llm).query(question))
 
 
+def way_query_stream(question):
+    return "".join(index.as_query_engine(llm=llm, streaming=True).query(question).response_gen)
+
+
 async def way_agent(question):
     return str(await FunctionAgent(tools=[lookup], llm=llm).run(question))

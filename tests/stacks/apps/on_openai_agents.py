@@ -15,6 +15,13 @@ async def way_flushed(question):
     return answer
 
 
+async def way_stream(question):
+    result = Runner.run_streamed(agent, question)
+    async for _ in result.stream_events():
+        pass
+    return result.final_output
+
+
 async def way_async(question):
     """Its trace is uploaded in the background, or at exit."""
     return (await Runner.run(agent, question)).final_output

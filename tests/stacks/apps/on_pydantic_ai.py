@@ -18,13 +18,20 @@ async def way_openai_chat(question):
     return await answer("openai-chat:m", question)
 
 
-async def way_openai_chat_stream(question):
+def way_sync(question):
+    return Agent("openai-chat:m", tools=[lookup]).run_sync(question).output
+
+
+async def way_openai_chat_stream(question, model="openai-chat:m"):
     async def drain(context, events):
         async for _ in events:
             pass
 
-    agent = Agent("openai-chat:m", tools=[lookup])
-    return (await agent.run(question, event_stream_handler=drain)).output
+    return (await Agent(model, tools=[lookup]).run(question, event_stream_handler=drain)).output
+
+
+async def way_anthropic_stream(question):
+    return await way_openai_chat_stream(question, "anthropic:m")
 
 
 async def way_openai_responses(question):

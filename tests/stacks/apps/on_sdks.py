@@ -10,6 +10,7 @@ from mistralai.client import Mistral
 
 CLAUDE = {"model": "m", "max_tokens": 9}
 vertex = genai.Client(vertexai=True, project="p", location="l", http_options={"base_url": SERVER})
+gemini = genai.Client(http_options={"base_url": SERVER})
 claude_on_vertex = anthropic.AnthropicVertex(project_id="p", region="l", base_url=SERVER)
 claude_on_bedrock = anthropic.AsyncAnthropicBedrock(aws_region="us-east-1", base_url=SERVER)
 gpt = openai.AsyncOpenAI(base_url=SERVER, http_client=openai.DefaultAioHttpClient())
@@ -63,6 +64,12 @@ async def way_cohere_stream(question):
 def way_mistral(question):
     reply = Mistral(server_url=SERVER).chat.complete(model="m", messages=user(question))
     return reply.choices[0].message.content
+
+
+def way_gemini_embeddings_and_interactions(question):
+    assert gemini.models.embed_content(model="m", contents=question).embeddings[0].values
+    steps = gemini.interactions.create(model="m", input=question).steps
+    return next(step.content[0].text for step in steps if step.type == "model_output")
 
 
 async def way_vertex_stream(question):

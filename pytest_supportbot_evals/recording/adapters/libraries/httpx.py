@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ...scope import watching
+from ...scope import ROW_THREAD, watching
 from ..patching import Patches
 from ..seam import Answer, Request, Route, route_of
 
@@ -83,6 +84,9 @@ def install(httpx: Any, patches: Patches) -> None:
         route = route_for(request, await request.aread()) if watching() else Route()
         if route.answer:
             return answered(route.answer)
+        if threading.current_thread().name == ROW_THREAD and "upgrade" not in request.headers:
+            # Each sync row runs its own loop, and no other loop could use the connection.
+            request.headers["connection"] = "close"
         with route.sending():
             inner = await original(transport, request)
         return teed(route.exchange, inner) if route.exchange else inner
