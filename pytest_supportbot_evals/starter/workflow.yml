@@ -206,6 +206,8 @@ jobs:
           git config user.name "github-actions[bot]"
           git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
           git add -- "$CASSETTES"
+          # Recording takes the misses that are fixed out of the baselines.
+          git ls-files --modified -z -- '*.baseline' | xargs -0 -r git add --
           git commit --quiet --message "Record eval cassettes"
           git pull --quiet --rebase --autostash origin "$GITHUB_REF"
           git push --quiet origin "HEAD:$GITHUB_REF"

@@ -1,6 +1,7 @@
 """The demo's suites, copied to a scratch project and run against mock models."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -87,3 +88,10 @@ def test_the_command_gives_the_suites_own_figures(demo, server):
         figures = {name: metric["value"] for name, metric in suite["metrics"].items()}
         figures["cost_per_correct"] = suite["cost_per_correct"]
         assert cards[suite["variant"]] == pytest.approx(figures)
+
+
+def test_the_demo_imports_only_public_names():
+    root = EVALS.parent
+    files = [*root.glob("supportbot/**/*.py"), *root.glob("evals/*.py"), root / "conftest.py"]
+    imported = re.findall(r"pytest_supportbot_evals\.\w+", "".join(map(Path.read_text, files)))
+    assert imported == []
