@@ -24,8 +24,11 @@ class outage:
         self.pattern, self.status = pattern.strip(), None if timeout else int(status or 503)
 
     def __enter__(self) -> None:
-        if not (scope := current()):
-            raise ScoreError("outage() changes a row's traffic, so it belongs in a golden test.")
+        if not (scope := current()) or scope.session.shared:
+            raise ScoreError(
+                "outage() changes one row's traffic, so it belongs in a golden test or in a "
+                "function-scoped fixture."
+            )
         self.session, self.outage = scope.session, Outage(self.pattern, self.status)
         self.session.outages.append(self.outage)
 

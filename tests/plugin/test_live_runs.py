@@ -239,6 +239,23 @@ def test_an_outage_that_matches_nothing_fails_the_suite(project):
     assert "outage('frist') matched no request" in run.out
 
 
+@pytest.mark.parametrize(("scope", "counts"), [("function", (1, 0, 0)), ("module", (0, 0, 1))])
+def test_an_outage_may_come_from_a_fixture_of_the_row_alone(project, scope, counts):
+    project.rows([row("a")])
+    project.test(f"""
+        @pytest.fixture(scope="{scope}")
+        def down():
+            with outage("m"):
+                yield
+
+        @pytest.mark.golden("rows.jsonl")
+        def test_down(case, llm, down):
+            with pytest.raises(ModelError):
+                llm.chat(case.input)
+    """)
+    assert project.live().counts == counts
+
+
 def test_an_outage_stays_in_its_row_and_spares_the_judge(project, server):
     server.respond = lambda request: '{"reason": "fine", "verdict": "pass"}'
     project.rows([row(f"r{n}", down=n % 2) for n in range(8)])
