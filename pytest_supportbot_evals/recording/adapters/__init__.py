@@ -30,10 +30,10 @@ class Hooks:
 
     def guard(self) -> None:
         """Rows are about to run."""
-        from . import network_guard, programs, queues
+        from . import network_guard, programs
 
         with self.lock:
-            for part in (network_guard, programs, queues):
+            for part in (network_guard, programs):
                 part.install(self.patches)
 
     def release(self) -> None:

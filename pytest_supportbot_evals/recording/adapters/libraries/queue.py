@@ -9,8 +9,8 @@ from queue import Full, LifoQueue, Queue
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..scope import OWN_THREADS, Scope, inherited
-from .patching import Patches
+from ...scope import OWN_THREADS, Scope, inherited
+from ..patching import Patches
 
 
 class Jobs:
@@ -29,7 +29,7 @@ jobs_in: WeakKeyDictionary[Queue[Any], Jobs] = WeakKeyDictionary()
 lock = threading.RLock()
 
 
-def install(patches: Patches) -> None:
+def install(_: Any, patches: Patches) -> None:
     patches.wrap(Queue, "put", put)
     patches.wrap(Queue, "get", get)
 
