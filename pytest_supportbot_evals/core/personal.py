@@ -15,7 +15,14 @@ ANY_MASK = re.compile(r"\[redacted(?::([^\[\]\n]+))?\]")
 MOST_LAYERS = 8
 LONGEST_REMEMBERED = 50_000
 # A pattern that opens with a run of one class, as an e-mail address does.
-OPENING_RUN = re.compile(r"(\(\?[a-z]+\))?(?:\\b)?((\[(?:\\.|[^\\\]])+\]|\\[wdS])\+.*)", re.DOTALL)
+OPENING_RUN = re.compile(
+    r"""
+    (?!.*(?:\)\{|\\\d|\(\?P=))   # where a run begins matters to a counted group or a back reference
+    (?P<flags>\(\?[a-z]+\))? (?:\\b)? (?P<groups>(?:\((?:\?:|\?P<\w+>)?)*) (?:\\b)?
+    (?P<rest>(?P<run>\[(?:\\.|[^\\\]])+\]|\\[wdS]) (?:\+|\{[1-9]\d*,\}) .*)
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
 class Found(NamedTuple):
@@ -40,8 +47,9 @@ class Pattern:
         self.pattern = pattern
         self.locators: list[re.Pattern[str]] = []
         if opening := OPENING_RUN.fullmatch(pattern.pattern):
-            flags, rest, run = opening.groups("")
-            self.locators = [re.compile(flags + guard + rest) for guard in ("", f"(?<!{run})")]
+            flags, groups, rest, run = opening.groups("")
+            guards = ("", f"(?<!{run})")
+            self.locators = [re.compile(flags + groups + guard + rest) for guard in guards]
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         if not self.locators:

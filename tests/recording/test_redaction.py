@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_supportbot_evals import recorded, use_cassette
+from pytest_supportbot_evals.core.personal import Pattern
 from pytest_supportbot_evals.core.redaction import Redactor
 from pytest_supportbot_evals.recording.store.cassette import Cassette
 from tests.support.project import row
@@ -162,11 +163,23 @@ def test_a_number_is_redacted_and_replays_as_a_number(tmp_path, server):
     assert "41112222" not in (tmp_path / "row.json").read_text()
 
 
-def test_an_image_is_left_whole_and_a_long_word_takes_no_time():
+@pytest.mark.parametrize("pattern", [EMAIL, r"(?P<user>[\w.]{1,})@([\w.]+)"])
+def test_an_image_is_left_whole_and_a_long_word_takes_no_time(pattern):
     """With the plain pattern each of these would take hours."""
     image = base64.b64encode(random.Random(0).randbytes(1_000_000)).decode()
     for bulk in (image, "a." * 500_000):
-        assert Redactor([EMAIL]).text(f"{bulk} jane@example.test") == f"{bulk} [redacted]"
+        assert Redactor([pattern]).text(f"{bulk} jane@example.test") == f"{bulk} [redacted]"
+
+
+SHAPES = [EMAIL, r"\b[a.]+@a\b", r"([a.]+)@(\w+)", r"(?i)(?P<n>\w{2,}@A|b\.)", r"(a+\.)?b@"]
+SHAPES += [r"([ab]+\.)?@", r"(?:[ab]+\.?){2}@", r"(\w+)@\1", r"(?:\w+\.)+a", r"\w+?@"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=1000)
+@given(st.sampled_from(SHAPES), st.text("ab.@ ", max_size=14))
+def test_the_fast_search_finds_what_the_pattern_does(shape, text):
+    found = [match.span() for match in Pattern(re.compile(shape)).matches(text)]
+    assert found == [match.span() for match in re.finditer(shape, text)]
 
 
 def written(project, run):
