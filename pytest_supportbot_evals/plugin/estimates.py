@@ -28,12 +28,20 @@ class Estimates:
     def __init__(
         self, rows: dict[str, Estimate], shared: list[Estimate], cases: list[CaseResult]
     ) -> None:
-        self.rows, self.cases = rows, cases
+        self.shared, self.cases = shared, cases
+        own_change = {nodeid for nodeid, row in rows.items() if row["change"]}
+        errors = [c for c in cases if c["outcome"] == "error" and c["nodeid"] not in own_change]
+        self.behind_a_fixture = {
+            case["nodeid"]: row | {"costs": row["costs"] + row["unplayed_costs"]}
+            for case in errors
+            if case["reason"] == "not recorded" and (row := rows.get(case["nodeid"]))
+            if row["unplayed_costs"]
+        }
+        self.rows = rows = rows | self.behind_a_fixture
+        self.stopped = [case for case in errors if case["nodeid"] not in self.behind_a_fixture]
         self.calling = [case for case in cases if calls_out(rows.get(case["nodeid"]))]
         self.all = [*shared, *(rows[case["nodeid"]] for case in self.calling)]
         self.new = [case for case in self.calling if not rows[case["nodeid"]]["has_recording"]]
-        stale = {nodeid for nodeid, row in rows.items() if row["change"]}
-        self.stopped = [c for c in cases if c["outcome"] == "error" and c["nodeid"] not in stale]
         typical = self.typical_rows()
         self.guessed = [typical[setup(case)] for case in self.new if setup(case) in typical]
         self.unknown = [case for case in self.new if setup(case) not in typical]
@@ -60,7 +68,7 @@ class Estimates:
     @property
     def total(self) -> RunEstimate:
         calls = self.spend.calls + round(sum(calls for calls, _ in self.guessed))
-        priced = self.guessed or self.spend.cost is not None
+        priced = self.cases and (self.guessed or self.spend.cost is not None)
         cost = (self.spend.cost or 0) + sum(cost for _, cost in self.guessed)
         return {"rows": len(self.calling), "calls": calls, "cost": cost if priced else None}
 
@@ -87,6 +95,9 @@ class Estimates:
             yield f"New rows may send what the suite's others do: {listed(usual, MOST_WRITES)}."
 
     def dry_run_notes(self, config: pytest.Config, mode: str) -> Iterator[str]:
+        if not self.cases:
+            yield "No row ran, so there is no estimate."
+            return
         rows = f"{len(self.calling):,} of {counted(len(self.cases), 'row')} would call out"
         price = f": {self.price()}" if any(map(calls_out, self.all)) else ""
         yield f"With --eval-mode={mode}, {rows}{price}."
@@ -99,6 +110,9 @@ class Estimates:
         if self.guessed:
             rows = counted(len(self.guessed), "row")
             yield f"With no recording to go by, {rows} counted as the mean of the suite's others."
+        if self.behind_a_fixture:
+            rows = counted(len(self.behind_a_fixture), "row")
+            yield f"A shared fixture has changed, so {rows} that use it are counted in full."
         if self.unknown:
             yield (
                 f"Cannot estimate {counted(len(self.unknown), 'row')} with no recording to go by "
@@ -111,6 +125,8 @@ class Estimates:
             )
         if self.spend.unpriced:
             yield f"Cannot estimate the cost of {counted(self.spend.unpriced, 'call')}."
+        for first, *rest in filter(None, (each["explanation"] for each in self.shared)):
+            yield from (f"In a shared fixture: {first}", *rest)
         yield from self.changes(fewest_rows=1)
 
     def replay_notes(self, config: pytest.Config) -> Iterator[str]:

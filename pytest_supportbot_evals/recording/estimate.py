@@ -28,6 +28,7 @@ class Estimate(TypedDict):
 
     costs: list[float | None]  # of each model call that would go live
     row_costs: list[float | None]  # of those that would replay too
+    unplayed_costs: list[float | None]  # of those that a stale fixture may have kept it from
     writes: list[str]
     row_writes: list[str]  # those that would replay too
     possible_writes: list[str]  # sent only if the new answers change them
@@ -51,18 +52,26 @@ def estimate(session: RecordingSession) -> Estimate:
         Foreseen(call.request, bool(call.model), cost_of(call.reply), call.would_go_live)
         for call in session.calls
     ]
-    played = len(calls)
-    if stale and session.playback:
-        tracks = session.playback.readable_tracks(None, *sorted(session.jury))
-        calls += followed(session, stale, [e for track in tracks for e in track.unplayed.values()])
-    has_recording = bool(calls)
+    played, playback = len(calls), session.playback
+    tracks = playback.readable_tracks(None, *sorted(session.jury)) if playback else []
+    later = [entry for track in tracks for entry in track.unplayed.values()]
+    is_new = tracks and not any(track.cassette.calls for track in tracks)
+    if stale and is_new:
+        later = on_another_setup(session)[played:]
+        alike = (entry for entry in later if ("model" in entry) == bool(stale.call.model))
+        stale = stale._replace(closest=next(alike, None))
+    if stale:
+        calls += followed(session, stale, later, everything=bool(is_new))
+    has_recording = bool(calls or later)
     if stale and not stale.closest:
         calls.append(Foreseen(stale.call.request, bool(stale.call.model), None, True))
+    unplayed = () if stale else later
     others = [call for call in calls if not call.of_model]
     writes = [name_of(call.request) for call in others if call.is_sent and is_write(call.request)]
     unsure = [call for call in calls[played:] if not (call.of_model or call.is_sent)]
     return {
         "costs": [call.cost for call in calls if call.of_model and call.is_sent],
+        "unplayed_costs": [cost_of(priced(session, e, 0, None)) for e in unplayed if "model" in e],
         "row_costs": [call.cost for call in calls if call.of_model],
         "writes": redactor.data(writes),
         "row_writes": redactor.data([name_of(c.request) for c in others if is_write(c.request)]),
@@ -80,13 +89,27 @@ def cost_of(reply: Reply | None) -> float | None:
     return reply.cost if reply else None
 
 
-def followed(session: RecordingSession, stale: Mismatch, later: list[Entry]) -> Iterator[Foreseen]:
+def on_another_setup(session: RecordingSession) -> list[Entry]:
+    """The row's calls on another model, variant or repeat. Only a dry run reads that far."""
+    run, playback = session.run, session.playback
+    if not (playback and run.settings.dry_run and session.row):
+        return []
+    for path in run.reuse.of_same_row(playback.about):
+        if "judge" not in run.reuse.cassette(path).about:
+            paths = [run.folder.path_for(path, juror) for juror in (None, *sorted(session.jury))]
+            return [entry for each in paths for entry in run.reuse.cassette(each).calls]
+    return []
+
+
+def followed(
+    session: RecordingSession, stale: Mismatch, later: list[Entry], *, everything: bool
+) -> Iterator[Foreseen]:
     """Each recorded call, with the price that it would have now, and whether it would be sent.
 
     It would be if it holds the part that has changed, or an answer that will be new.
     """
     matcher, old = session.run.matcher, stale.closest
-    everything = session.settings.dry_run in ("rerecord", "live")
+    everything |= session.settings.dry_run in ("rerecord", "live")
     before = matcher.read(old["request"]).parts if old else ()
     changed = set(before) - set(matcher.read(stale.call.request).parts) or set(before[-1:])
     growth = size(stale.call.request) - size(old["request"]) if old and "unusable" not in old else 0
@@ -102,8 +125,8 @@ def followed(session: RecordingSession, stale: Mismatch, later: list[Entry]) -> 
             text = json.dumps(entry["request"]) if new_answers else ""
             after_a_service = old is not None and "model" not in old
             is_sent = after_a_service or any(answer in text for answer in new_answers)
-        renamed = has_change and old and entry["model"] == old.get("model") != stale.call.model
-        reply = priced(session, entry, growth * has_change, stale.call.model if renamed else None)
+        swapped = is_sent and old and entry["model"] == old.get("model") != stale.call.model
+        reply = priced(session, entry, growth * has_change, stale.call.model if swapped else None)
         if reply and is_sent and len(reply.text) > LONGEST_LABEL:
             new_answers.append(json.dumps(max(reply.text.split('"'), key=len)[:60])[1:-1])
         yield Foreseen(entry["request"], True, cost_of(reply), is_sent)
@@ -143,8 +166,10 @@ def recorded_reply(entry: Entry) -> Reply | None:
 
 def size(value: Any) -> int:
     """The characters of text that a model is sent."""
-    if isinstance(value, dict | list):
-        return sum(map(size, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, dict):
+        return sum(size(item) for name, item in value.items() if name != "model")
+    if isinstance(value, list):
+        return sum(map(size, value))
     return len(value) if isinstance(value, str) else 0
 
 

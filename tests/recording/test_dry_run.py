@@ -2,7 +2,9 @@ import shlex
 
 import pytest
 
-from tests.support.agent import PROMPT, questions
+from tests.support.agent import PROMPT, SHARED_FIXTURE, questions
+from tests.support.project import rows
+from tests.support.server import completion
 
 DRY = ("--eval-mode=record", "--eval-dry-run")
 
@@ -60,6 +62,28 @@ def test_what_has_no_recording_is_guessed_from_other_rows_or_said_to_be_unknown(
     project.record()
     assert run.record["estimate"] == {"rows": 2, "calls": 8, "cost": pytest.approx(agent.billed)}
     assert "others do: POST localhost/refund" in run.out
+
+
+def test_another_model_is_priced_by_the_tokens_of_the_recorded_one(project, server):
+    project.test("""
+        @pytest.mark.golden([{"input": "a"}, {"input": "b"}])
+        def test_it(case, llm): llm.chat(llm.chat(case.input).text)
+    """)
+    server.respond = lambda request: completion(request.prompt * 2, cost=None, tokens=(100, 10))
+    project.record()
+    project.ini("eval_prices = other = 1, 2")
+    estimate = project.replay(*DRY, "--eval-model=other").record["estimate"]
+    assert estimate == {"rows": 2, "calls": 4, "cost": pytest.approx(4 * 120e-6, rel=0.2)}
+
+
+def test_the_rows_behind_a_changed_fixture_are_counted(project):
+    project.rows(rows(3))
+    project.test(SHARED_FIXTURE)
+    project.record()
+    project.test(SHARED_FIXTURE.replace("[[count]]", "[[count]] now"))
+    run = project.replay(*DRY)
+    assert run.record["estimate"] == {"rows": 3, "calls": 4, "cost": pytest.approx(0.004, rel=0.2)}
+    assert (run.code, run.out.count("[[count]] now")) == (0, 1)
 
 
 def test_a_renamed_test_is_known_to_cost_nothing(project, agent):

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.agent import questions
+from tests.support.agent import SHARED_FIXTURE, questions
 from tests.support.project import row, rows
 
 
@@ -112,21 +112,6 @@ def test_two_recordings_at_once_keep_the_calls_of_both_judges(project, agent, se
     running = [project.start("--eval-mode=record", judge) for judge in judges]
     assert [project.finish(process).code for process in running] == [0, 0]
     assert project.replay(*judges, "--eval-judge=j").code == 0
-
-
-SHARED_FIXTURE = """
-import os, httpx2
-
-@pytest.fixture(scope="session")
-def summary():
-    body = {"model": "m", "messages": [{"role": "user", "content": "[[count]]"}]}
-    reply = httpx2.post(os.environ["SERVER"] + "/v1/chat/completions", json=body).json()
-    return reply["choices"][0]["message"]["content"]
-
-@pytest.mark.golden("rows.jsonl")
-def test_it(case, llm, summary):
-    assert llm.chat(f"Summary {summary}: {case.input}").text == case.expected
-"""
 
 
 def test_a_shared_fixture_stays_in_step_with_its_rows(project, server):

@@ -280,3 +280,14 @@ def test_a_leak_test_that_is_added_later_does_not_pass_on_a_masked_reply(project
     project.test(suite.replace("CHECK", check))
     assert project.replay().code == 1
     assert project.record().counts == project.replay().counts == (0, 1, 0)
+
+
+def test_record_takes_a_newly_listed_value_out_of_the_files(project, agent):
+    agent.edit("prompt.txt", "Be kind.", "Escalate to boss@example.test.")
+    agent.edit("rows.jsonl", "Where is", "I am jane@example.test. Where is")
+    project.record()
+    agent.heard()
+    project.ini(f"eval_judge = j\neval_redact = {EMAIL}")
+    assert project.record().code == project.replay().code == 0
+    assert agent.heard() == (0, 0, 0)
+    assert not [name for name, text in project.files().items() if b"example.test" in text]
