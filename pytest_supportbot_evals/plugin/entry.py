@@ -15,7 +15,7 @@ import pytest
 from ..core.settings import Settings
 from .detection import has_evals, uses_golden
 from .internals import keep_own_bytecode
-from .options import add_options, read_settings, snapshot_folder
+from .options import add_options, given, read_settings, snapshot_folder
 
 if TYPE_CHECKING:
     from ..client.llm import LLM
@@ -60,6 +60,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         return (yield)
     from ..core.errors import Blocked
 
+    if given(early_config, "json"):
+        from .stored_files import remove_outputs_at_start
+
+        remove_outputs_at_start(early_config, settings)
     imports = imports_for(early_config, settings)
     imports.stand_in_for_keys()
     try:

@@ -87,6 +87,16 @@ class Matcher:
         self.size += len(form) + 500
         return read
 
+    def masked_like(self, stored: Any, sent: Any) -> Any:
+        """`sent`, redacted only where `stored` has a mask, which spares reading the rest."""
+        if sent == stored or type(sent) is not type(stored):
+            return sent
+        if isinstance(sent, dict):
+            return {name: self.masked_like(stored.get(name), item) for name, item in sent.items()}
+        if isinstance(sent, list) and len(sent) == len(stored):
+            return list(map(self.masked_like, stored, sent))
+        return self.redactor.text(sent) if isinstance(sent, str) and MASK in stored else sent
+
     def other_forms(self, request: Request) -> Iterator[Request]:
         """How else this request may have been stored."""
         # A run with no secrets sends a stand-in where the recording had a credential.

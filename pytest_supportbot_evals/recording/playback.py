@@ -79,10 +79,7 @@ class Playback:
         """Give the call its stored answer, if it has one that this mode may use."""
         juror = self.juror_of(call)
         track, mode = self.track(juror), self.mode
-        if mode == "replay" and (entry := track.take_identical(call.kind, call.request)):
-            if not call.model:
-                call.learn_credentials()
-            call.request = entry["request"]  # which shares its messages with the other turns
+        if mode == "replay" and (entry := self.next_answer(call, track)):
             self.not_keyed.append(call)
             call.take(entry)
             return
@@ -108,6 +105,17 @@ class Playback:
             call.would_go_live = call.live or dry_run != "record"
             if call.live:
                 call.take(call.superseded)
+
+    def next_answer(self, call: Call, track: Track) -> Entry | None:
+        """The quick way, for a row that makes its recorded calls in their order."""
+        if not call.model:
+            call.learn_credentials()
+        if entry := track.take_identical(call.kind, call.request):
+            call.request = entry["request"]  # which shares its messages with the other turns
+        elif self.run.redactor.personal and (first := next(iter(track.unplayed.values()), None)):
+            masked = self.run.matcher.masked_like(first["request"], call.request)
+            entry = track.take_identical(call.kind, masked)
+        return entry
 
     def own_answer(self, call: Call, track: Track) -> Entry | None:
         if (entry := track.take(call.key)) or not track.unplayed:

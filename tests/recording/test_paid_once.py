@@ -104,6 +104,16 @@ def test_a_stopped_run_loses_only_the_calls_in_flight(
     assert project.replay().code == 0
 
 
+def test_a_run_that_dies_at_once_leaves_no_earlier_record(project):
+    project.chat_suite(rows(1))
+    project.record()
+    for option in ("--collect-only", "--eval-base=run.json"):
+        run = project.finish(project.start(option))
+        assert (run.code, run.counts) == (0, (1, 0, 0))
+    project.write("conftest.py", "import os; os._exit(3)")
+    assert project.finish(project.start()).record is None
+
+
 def test_two_recordings_at_once_keep_the_calls_of_both_judges(project, agent, server):
     project.record()
     both = threading.Barrier(2, timeout=60)
