@@ -30,7 +30,7 @@ def obliging_model(request):
         return reply
     if "response_format" in asked:
         verdict = "tie" if "<first>" in request.prompt else "pass"
-        judged = {"reason": "It does.", "verdict": verdict, "claims": []}
+        judged = {"reason": "It does.", "verdict": verdict, "1": "supported"}
         return json.dumps({"team": "billing", "message": "Hi.", "done": True, **judged})
     return "billing" if "charged" in request.prompt else "ok"
 

@@ -72,15 +72,17 @@ class Judge:
         if is_blank(answer):
             return no_answer(answer)
         context = plain(list(context) if isinstance(context, Iterator) else context)
-        fixed = faithfulness.fixed_messages()
-        messages = [*fixed, question(answer, input, faithfulness.context_text(context))]
-        poll = self.poll(
-            lambda ask: faithfulness.read_claims(ask(messages)), faithfulness.SCHEMA, params
-        )
+        fixed, sentences = faithfulness.fixed_messages(), faithfulness.sentences_of(answer)
+        messages = [*fixed, faithfulness.numbered_question(sentences, input, context)]
+
+        def interview(ask: Ask) -> Opinion:
+            return faithfulness.read_grades(ask(messages), sentences)
+
+        poll = self.poll(interview, faithfulness.schema(sentences), params)
         shown = Shown(faithfulness.RUBRIC, fixed, answer, input, context)
         verdict = Verdict(poll, shown, reason or "unsupported claim")
-        verdict.evidence["claims"] = max(verdict.findings, key=len)
-        if not verdict.evidence["claims"]:
+        verdict.evidence["claims"] = max(verdict.findings, key=faithfulness.count_claims)
+        if not faithfulness.count_claims(verdict.evidence["claims"]):
             verdict.tags.append("no-claims")
         return verdict
 

@@ -1,21 +1,34 @@
 import json
+import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pytest_supportbot_evals import Judge, JudgeError, Reply, use_cassette
-from pytest_supportbot_evals.scoring.faithfulness import read_claims
+from pytest_supportbot_evals.scoring.faithfulness import MOST_SENTENCES, read_grades, sentences_of
 from pytest_supportbot_evals.scoring.reporting import score_panels
 
+SUPPORTED, UNSUPPORTED = (
+    {"not_in_context": "", "verdict": v} for v in ("supported", "unsupported")
+)
 
-def claims(**supported):
-    return json.dumps({"claims": [{"claim": k, "supported": v} for k, v in supported.items()]})
+
+def graded(*entries, **more):
+    return json.dumps(dict(enumerate(entries, 1)) | more)
 
 
 def checks_each_word(request):
-    """Every word of the answer is a claim. The model `lax` supports them all."""
+    """Every word but Hello is a claim. The model `lax` supports them all."""
     context, _, answer = request.prompt.partition("<answer>")
-    words = [word for word in answer.split()[:-1] if word != "Hello"]
-    return claims(**{word: word in context or request.json["model"] == "lax" for word in words})
+    entries = []
+    for line in answer.splitlines()[1:-1]:
+        words = [word for word in re.findall(r"\w+", line)[1:] if word != "Hello"]
+        new = " ".join(w for w in words if w not in context and request.json["model"] != "lax")
+        verdict = "unsupported" if new else "supported" if words else "no claim"
+        entries.append({"not_in_context": new, "verdict": verdict})
+    assert len(request.json["response_format"]["json_schema"]["schema"]["required"]) == len(entries)
+    return graded(*entries)
 
 
 @pytest.fixture
@@ -26,9 +39,9 @@ def judge(server):
 
 
 def test_one_call_names_each_unsupported_claim(judge, server):
-    score = judge.faithful("free fast 退款", context=["It is free.", "It is slow."])
+    score = judge.faithful("It is free. It is fast!\n退款", context=["It is free.", "It is slow."])
     assert (score.passed, score.reason, len(server.requests)) == (False, "unsupported claim", 1)
-    assert score.detail == 'j: Not supported by the context: "fast"; "退款"'
+    assert score.detail == 'j: Not supported by the context: "fast" in "It is fast!"; "退款"'
     (panel,) = score_panels(score.evidence)
     assert [line.mark for line in panel.lines] == ["good", "bad", "bad"]
 
@@ -54,18 +67,39 @@ def test_context_comes_in_any_shape_and_may_be_empty(judge, context, passed):
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict"),
+    "sentences",
     [
-        (f"Here:\n```json\n{claims(a=True, b=False)}\n```", "fail"),
-        (f"<think>{claims(a=False)}</think>{claims(a=True)}", "pass"),
-        ('```json\n[{"claim": "a", "supported": "No"}]\n```', "fail"),
-        ('{"Claims": [{"statement": "a", "why": "", "verdict": "Supported"}]}', "pass"),
-        ('{"claims": [{"claim": "a", "supported": false}], "verdict": "fail"}', "fail"),
-        ("[]", "pass"),
+        ["Dr. Lee ships to the U.S. for $4.50.", "Is that all?"],
+        ["1. Send it to us.", "It costs $4.", "Thanks"],
+        ["可以退款。", "请稍等！"],
     ],
 )
-def test_ordinary_shapes_of_a_list_of_claims_are_read(text, verdict):
-    assert read_claims(Reply(text)).verdict == verdict
+def test_sentences_are_found_in_any_script(sentences):
+    assert sentences_of(" ".join(sentences)) == sentences
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.text("abc .!。\n", max_size=40).filter(str.strip), st.integers(1, 40))
+def test_every_word_of_any_answer_is_put_to_the_judge(text, times):
+    sentences = sentences_of(text * times)
+    assert len(sentences) <= MOST_SENTENCES
+    assert "".join("".join(sentences).split()) == "".join((text * times).split())
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (f"Here:\n```json\n{graded(SUPPORTED, UNSUPPORTED)}\n```", "fail"),
+        (f"<think>{graded(UNSUPPORTED)}</think>{graded(SUPPORTED, SUPPORTED)}", "pass"),
+        (f"```json\n{json.dumps([SUPPORTED, UNSUPPORTED])}\n```", "fail"),
+        (f'{{"sentences": {graded("Supported", "NO_CLAIM")}}}', "pass"),
+        ('{"Claims": [{"supported": true}, {"supported": false}]}', "fail"),
+        (graded(UNSUPPORTED, SUPPORTED, verdict="fail"), "fail"),
+        ('{"2": "supported"}\n{"1": "not supported"}', "fail"),
+    ],
+)
+def test_ordinary_shapes_of_the_reply_are_read(text, verdict):
+    assert read_grades(Reply(text), ["a", "b"]).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -73,22 +107,22 @@ def test_ordinary_shapes_of_a_list_of_claims_are_read(text, verdict):
     [
         ("It looks fine to me.", "no verdict"),
         ('{"verdict": "pass"}', "no verdict"),
-        ('{"claims": null}', "no verdict"),
-        ('{"claims": ["a"]}', "no verdict"),
-        ('{"claims": [{"claim": "a"}]}', "no verdict"),
-        (claims(a=True, b="partly"), "no verdict"),
-        (claims(a=True, b=None), "no verdict"),
-        (claims(a=True, b=False)[:-8], "no verdict"),
-        (f"{claims(a=False)} {claims()}", "contradictory"),
-        (f"{claims(a=True)}\nVerdict: fail", "contradictory"),
-        ('{"claims": [], "faithful": false}', "contradictory"),
-        ('{"claims": [{"claim": "a", "supported": false}], "verdict": "pass"}', "contradictory"),
-        ('{"claims": [{"claim": "a", "supported": false, "supported": true}]}', "contradictory"),
+        ('{"claims": []}', "no verdict"),
+        (graded(SUPPORTED), "no verdict"),
+        (graded(SUPPORTED, SUPPORTED, UNSUPPORTED), "no verdict"),
+        (graded(SUPPORTED, "partly"), "no verdict"),
+        (graded(SUPPORTED, None), "no verdict"),
+        (graded(SUPPORTED, {"not_in_context": ""}), "no verdict"),
+        (graded(SUPPORTED, UNSUPPORTED)[:-8], "no verdict"),
+        (graded(SUPPORTED, UNSUPPORTED) + graded(SUPPORTED, SUPPORTED), "contradictory"),
+        (f"{graded(SUPPORTED, SUPPORTED)}\nVerdict: fail", "contradictory"),
+        (graded(SUPPORTED, UNSUPPORTED, verdict="pass"), "contradictory"),
+        (graded(SUPPORTED, SUPPORTED | {"supported": False}), "contradictory"),
     ],
 )
-def test_a_list_that_is_incomplete_or_at_odds_with_itself_is_an_error(text, problem):
+def test_a_reply_that_is_incomplete_or_at_odds_with_itself_is_an_error(text, problem):
     with pytest.raises(JudgeError, match=problem):
-        read_claims(Reply(text))
+        read_grades(Reply(text), ["a", "b"])
 
 
 def test_a_jury_is_calibrated_and_corrects_the_rate_in_replay(project, server):

@@ -87,8 +87,8 @@ def scripted_model(request):
     system = asked["messages"][0]["content"]
     if "claims" in system:
         answer = re.search(r"<answer>(.*)</answer>", request.prompt, re.DOTALL)[1]
-        claims = [{"claim": s.strip(), "supported": "free" not in s} for s in answer.split(". ")]
-        return json.dumps({"claims": claims})
+        lines = answer.strip().splitlines()
+        return json.dumps(["unsupported" if "free" in line else "supported" for line in lines])
     if system.startswith("Answer from"):
         extra = " Return postage is free." if "sale" in request.prompt.lower() else ""
         return system.splitlines()[1] + extra
