@@ -57,7 +57,7 @@ def test_models_variants_and_repeats_multiply_only_where_they_are_used(project):
         @pytest.mark.parametrize("model", ["x"])
         def test_own_models(model, llm): assert llm.model == "x"
     """)
-    run = project.run("--eval-repeat=2")
+    run = project.run("--eval-repeat=2", "-v")
     assert setups(run) == [
         ("prompts", "own", "v1"),
         ("prompts", "own", "vé"),

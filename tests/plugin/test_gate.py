@@ -54,7 +54,7 @@ def test_a_baseline_tolerates_just_what_was_accepted(project):
     assert "2 passed, 2 xfailed" in project.live().last_line
 
     project.rows([row("a"), row("b"), row("c", "no")])
-    run = project.live()
+    run = project.live("-v")
     assert run.code == 0
     assert "1 fixed since the baseline: b" in run.out
     assert "1 row removed since the baseline: d" in run.out

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.project import row, rows
@@ -9,7 +11,7 @@ def test_provider_failures_stay_in_the_denominator_and_fail_any_floor(project):
     assert (run.code, run.counts) == (1, (14, 2, 4))
     assert run.suite["pass_rate"] == 14 / 20
     assert run.suite["reasons"] == {"yes read as no": 2}
-    assert "14/20 70.0% [48.1, 85.5]  4 errors" in run.out
+    assert re.search(r"14/20 70.0% \[48.1, 85.5\] .* 4 errors", run.out)
 
 
 def test_a_miss_fails_unless_something_tolerates_it(project):
@@ -147,12 +149,12 @@ def test_metrics_reach_the_terminal_and_the_record(project):
             metric("steps", case.input)
             metric("leaks", case.input > 1, summary="sum")
     """)
-    run = project.run()
+    run = project.run("-v")
     assert {name: m["value"] for name, m in run.suite["metrics"].items()} == {
         "steps": 2.5,
         "leaks": 1,
     }
-    assert "steps 2.5, leaks 1" in run.out
+    assert "steps (mean): 2.5; leaks (sum): 1" in run.out
 
 
 @pytest.mark.parametrize(("scope", "counts"), [("function", (0, 1, 0)), ("module", (0, 0, 1))])
