@@ -64,5 +64,6 @@ $(LOWEST)/installed: pyproject.toml
 	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
 		pyproject.toml --output-file $(LOWEST)/lowest.txt
 	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/lowest.txt \
-		--editable '.[dev]'
+		--editable . aiohttp hypothesis openai opentelemetry-sdk pillow requests \
+		pytest-asyncio pytest-rerunfailures pytest-timeout
 	touch $@
