@@ -47,7 +47,7 @@ def keep_baseline(
             yield from new
     elif baseline.sides:
         raise EvalError(
-            f"The baseline {path} has a merge conflict. To mend it, run `pytest --snapshot-update`."
+            f"The baseline {path} has a merge conflict. Run `pytest --snapshot-update` to fix it."
         )
     elif _is_recording(config, suite) and (fixed := _fixed(cases)):
         baseline.drop_fixed(fixed)

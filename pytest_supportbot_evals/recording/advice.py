@@ -99,8 +99,8 @@ def for_download(call: Call) -> str | None:
         return None
     library = "tiktoken" if "tiktoken" in path or "/encodings/" in path else "a library"
     return (
-        f"It is a download that {library} keeps in a cache on disk. Where that cache is warm it is "
-        "not made, so recording again there changes nothing. Allow it, or fill the cache first"
+        f"It is a download that {library} keeps in a cache on disk. A machine that has the file "
+        "skips it, so recording there again will not help. Allow it, or fill the cache first"
         + (" (TIKTOKEN_CACHE_DIR names its folder)." if library == "tiktoken" else ".")
     )
 

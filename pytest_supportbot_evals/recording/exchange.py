@@ -62,7 +62,7 @@ class Exchange:
         if self.call.response.get("closed_early"):
             message = (
                 f"The response from {self.address} was closed early when it was recorded, and is "
-                f"now read further. Record it anew:\n  {self.session.command('rerecord')}"
+                f"now read further. Record it again:\n  {self.session.command('rerecord')}"
             )
             raise self.session.blocked_by(EvalError(message, reason="not recorded"))
 

@@ -80,7 +80,7 @@ def explain(session: RecordingSession, call: Call) -> Mismatch:
             lines.append(OTHER_HOST)
         lines += advice.for_changing_text(comparable(closest["request"]), comparable(call.request))
     elif track.cassette.calls:
-        lines = [f"This call to {what} is not in the cassette, which has no such call left."]
+        lines = [f"The row now makes more calls to {what} than its cassette holds."]
     else:
         lines = [f"This call to {what} has not been recorded: there is no cassette yet."]
     if not (download or likeliest) and call.role == "application":

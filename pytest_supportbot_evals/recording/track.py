@@ -78,7 +78,7 @@ def load_track(run: RunContext, path: str, mode: Mode, command: Callable[[Mode],
 
         sides = sides_of(Path(path), raw, ask_git=mode != "replay")
         if sides and mode == "replay":
-            advice = f"To mend it from both sides, run:\n  {command('record')}"
+            advice = f"To resolve the conflict, run:\n  {command('record')}"
             raise damaged(path, "cassette", "has a merge conflict", advice) from None
         both = sides and both_sides(run, path, sides)
         if not both and mode != "rerecord":
