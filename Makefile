@@ -64,6 +64,6 @@ $(LOWEST)/installed: pyproject.toml
 	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
 		pyproject.toml --output-file $(LOWEST)/lowest.txt
 	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/lowest.txt \
-		--editable . aiohttp hypothesis openai opentelemetry-sdk pillow requests \
+		--editable . aiohttp hypothesis openai opentelemetry-sdk requests \
 		pytest-asyncio pytest-rerunfailures pytest-timeout
 	touch $@
