@@ -3,10 +3,12 @@
 import select
 import socket
 
+import pytest
+
 from tests.stacks.harness import KEYS
 
 SUITE = """
-    import asyncio, os, grpc, psycopg, psycopg2, uvloop
+    import asyncio, os, curl_cffi, grpc, psycopg, psycopg2, pycurl, uvloop
 
     PORT = int(os.environ["PORT"])
     DATABASE = f"host=127.0.0.1 port={PORT} connect_timeout=2"
@@ -23,7 +25,15 @@ SUITE = """
             api_base=f"http://127.0.0.1:{PORT}", messages=[{"role": "user", "content": "hi"}],
         ))
 
+    def through_pycurl():
+        curl = pycurl.Curl()
+        curl.setopt(curl.URL, f"http://127.0.0.1:{PORT}")
+        curl.setopt(curl.TIMEOUT, 2)
+        curl.perform()
+
     WAYS = {
+        "pycurl": through_pycurl,
+        "curl-cffi": lambda: curl_cffi.get(f"http://127.0.0.1:{PORT}", timeout=2),
         "grpc": lambda: channel.unary_unary("/Model/Ask")(b"", timeout=2),
         "grpc-aio": lambda: asyncio.run(grpc_aio()),
         "psycopg": lambda: psycopg.connect(DATABASE),
@@ -38,11 +48,12 @@ SUITE = """
 """
 
 
-def test_they_are_refused_before_they_connect(stack):
+@pytest.mark.parametrize("plugins", [[], ["-p", "no:recording"]])
+def test_they_are_refused_before_they_connect(stack, plugins):
     stack.project.test(SUITE)
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        run = stack.project.record(env=KEYS | {"PORT": str(listener.getsockname()[1])})
-        assert run.suite["error_reasons"] == {"unrecordable client": 7}
+        run = stack.project.record(*plugins, env=KEYS | {"PORT": str(listener.getsockname()[1])})
+        assert run.suite["error_reasons"] == {"unrecordable client": 9}
         assert select.select([listener], [], [], 0)[0] == []
 
 
