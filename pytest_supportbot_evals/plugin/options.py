@@ -180,7 +180,11 @@ def is_narrowed(config: pytest.Config) -> bool:
 def refuse_moved_root(config: pytest.Config) -> None:
     """pytest picks its root dir before it knows that a word is an option's value, not a test."""
     here, args = config.invocation_params.dir, config.invocation_params.args
-    if config.rootpath == here or not (here / "cassettes").is_dir() or config.option.rootdir:
+    if (
+        config.rootpath == here
+        or not (here / "cassettes").is_dir()
+        or on_command_line(config, "rootdir")
+    ):
         return
     for option, value in pairwise(map(str, args)):
         takes_file = option in ("--eval-json", "--eval-markdown", "--eval-base", "--html")

@@ -13,7 +13,7 @@ from ..core.errors import EvalError
 from ..recording.store.folder import CassetteFolder
 from .baselines import keep_baseline
 from .entry import SETTINGS
-from .options import on_command_line
+from .options import on_command_line, refuse_moved_root
 from .plan import Plan
 from .pruning import prune_folder, prune_rows
 
@@ -43,6 +43,7 @@ def keep_files(config: pytest.Config, plan: Plan, cases: list[CaseResult]) -> It
 
 def remove_outputs_at_start(config: pytest.Config, settings: Settings) -> None:
     """A run may end before it has found a suite. A record that is its base is read first."""
+    refuse_moved_root(config)  # which it tells by a file that is about to go
     only_lists = any(on_command_line(config, name) for name in ("collectonly", "setuponly", "help"))
     is_base = settings.base and settings.json and settings.base.resolve() == settings.json.resolve()
     if not (only_lists or is_base):
