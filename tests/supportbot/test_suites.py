@@ -95,3 +95,49 @@ def test_the_demo_imports_only_public_names():
     files = [*root.glob("supportbot/**/*.py"), *root.glob("evals/*.py"), root / "conftest.py"]
     imported = re.findall(r"pytest_supportbot_evals\.\w+", "".join(map(Path.read_text, files)))
     assert imported == []
+
+
+def faq_models(request):
+    """The bot quotes its articles, but lies about the warranty. The judge notices that lie."""
+    if request.json["model"] == "m":
+        return "For ever." if "warranty" in request.prompt else request.prompt
+    verdict = "unsupported" if "For ever" in request.prompt else "supported"
+    sentences = request.json["response_format"]["json_schema"]["schema"]["required"]
+    return json.dumps(dict.fromkeys(sentences, verdict))
+
+
+def test_a_faq_miss_is_put_down_to_the_search_or_to_the_answer(demo, server):
+    server.respond = faq_models
+    run = demo.live("-k", "faq and (phone or warranty)", "--eval-model=m", "--eval-judge=j")
+    failed = {
+        (case["variant"], case["id"]): {name for name, ok in case["checks"].items() if not ok}
+        for case in run.record["cases"]
+    }
+    assert failed == {
+        ("titles", "phone"): {"retrieval"},
+        ("fulltext", "phone"): set(),
+        ("titles", "warranty"): {"facts", "faithful"},
+        ("fulltext", "warranty"): {"facts", "faithful"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("said", "reasons"),
+    [
+        ("45 days ago, and I have premium.", [None, "ineligible read as eligible"]),
+        ("I forget.", ["eligible read as undecided", "ineligible read as undecided"]),
+    ],
+)
+def test_the_last_decision_is_held_to_the_customers_hidden_facts(demo, server, said, reasons):
+    script = ["Can I return it?", said, "Goodbye."]
+
+    def customer(request):
+        message = script[len(request.json["messages"]) // 2 - 1]
+        return json.dumps({"message": message, "done": message == script[-1]})
+
+    server.respond = customer
+    rows = "customers and stateful and day-45"
+    run = demo.live("-k", rows, "--eval-model=simulator", "--eval-customer=c")
+    assert [run.cases[row]["reasons"] for row in ("day-45-rug", "day-45-blender")] == [
+        [f"decision: {reason}"] if reason else [] for reason in reasons
+    ]
