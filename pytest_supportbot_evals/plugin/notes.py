@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import pytest
 
 from ..core.wording import counted
+from ..recording.track import CONFLICTED
 from .entry import SETTINGS
+from .options import command
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
@@ -16,11 +18,16 @@ if TYPE_CHECKING:
 
 def run_notes(config: pytest.Config, cases: list[CaseResult], unpriced_calls: int) -> Iterator[str]:
     settings = config.stash[SETTINGS]
-    if settings.budget is not None and unpriced_calls:
+    if unpriced_calls and settings.budget is None:
+        yield "A model has no known price. To see what it costs, add it to eval_prices."
+    elif unpriced_calls:
         yield (
             f"The budget cannot be enforced, because {counted(unpriced_calls, 'call')} had no "
             "known price. Add the model to eval_prices."
         )
+    if conflicted := [case["test"] for case in cases if case["reason"] == CONFLICTED]:
+        record = command(config, list(dict.fromkeys(conflicted)), "record")
+        yield f"To mend the cassettes that have merge conflicts, run: {record}"
     for suite, model in dict.fromkeys(self_judged(cases)):
         yield f"{suite}: the judge {model} is also the model under test, and may favour itself."
 

@@ -53,9 +53,15 @@ def holds_model_call(inbox: Inbox, suite: PlannedSuite) -> bool:
     return any(is_applications_model_call(entry) for each in current for entry in each.calls)
 
 
+def grades_a_judge(case: CaseResult) -> bool:
+    return any("agreement" in score for score in case["scores"])
+
+
 def nothing_to_record(inbox: Inbox) -> Iterator[str]:
     for suite, cases in suites_without_model(inbox) if inbox.settings.mode != "replay" else ():
-        if cases and not any(has_span(case, "http", "function") for case in cases):
+        if cases and not any(
+            has_span(case, "http", "function") or grades_a_judge(case) for case in cases
+        ):
             yield (
                 f"{suite['spec']['name']}: the application made no call to record. If it should "
                 "have, an application cache has probably answered. Switch that off in tests."

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import StoredFileError
-from ..core.files import damaged
 from .matching import Matcher, identical
 from .store.cassette import FORMAT, Cassette, Entry
 
@@ -17,6 +16,9 @@ if TYPE_CHECKING:
     from ..core.conflicts import Sides
     from ..core.record import Mode
     from .run_context import RunContext
+
+
+CONFLICTED = "cassette has a merge conflict"
 
 
 class Track:
@@ -79,7 +81,8 @@ def load_track(run: RunContext, path: str, mode: Mode, command: Callable[[Mode],
         sides = sides_of(Path(path), raw, ask_git=mode != "replay")
         if sides and mode == "replay":
             advice = f"To resolve the conflict, run:\n  {command('record')}"
-            raise damaged(path, "cassette", "has a merge conflict", advice) from None
+            message = f"The cassette {path} has a merge conflict. {advice}"
+            raise StoredFileError(message, reason=CONFLICTED) from None
         both = sides and both_sides(run, path, sides)
         if not both and mode != "rerecord":
             raise

@@ -60,7 +60,7 @@ def test_a_new_prompt_and_a_new_rubric_need_only_the_judge(project, agent, repos
         repository.git("add", "--all")
     run = project.replay()
     assert run.counts == (0, 0, 3)
-    assert "merge conflict" in run.out
+    assert "To mend the cassettes that have merge conflicts, run: pytest" in run.out
     assert "rerecord" not in run.out
     agent.heard()
     assert project.record().code == 0

@@ -47,6 +47,11 @@ def test_common_logs_need_no_paths(imported, record):
     assert imported([record]) == PAIR
 
 
+def test_an_empty_answer_is_not_taken_for_a_structured_one(imported):
+    (row,) = imported([{"message": "Hi", "response": {"text": ""}}])
+    assert not row.get("output")
+
+
 def test_an_agent_s_calls_to_the_model_become_one_row(imported):
     asks = {"role": "assistant", "content": "Let me see.", "tool_calls": [FUNCTION]}
     log = [

@@ -76,4 +76,5 @@ def _chosen(value: Any, text: str | None, *, exact: bool) -> Any:
     if isinstance(value, str) and (exact or not said(value, ASSISTANT, ANSWER_KEYS)):
         return value if value.strip() else None
     holds_messages = said(value, ASSISTANT, ("messages", "output"))
-    return text if holds_messages or value in ([], {}) else value
+    is_blank = isinstance(value, dict) and all(each in ("", None) for each in value.values())
+    return text if holds_messages or is_blank or value == [] else value
