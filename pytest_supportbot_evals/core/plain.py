@@ -11,26 +11,28 @@ from enum import Enum
 from typing import Any
 
 MAX_DEPTH = 100
+AS_THEY_ARE = {str, int, bool, type(None)}
 MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 def plain(value: Any, outer: tuple[int, ...] = ()) -> Any:
     """Models and dataclasses become dicts; what JSON has no form for becomes text."""
-    if value is None or type(value) in (str, int, bool):
+    if (kind := type(value)) in AS_THEY_ARE:
         return value
-    if isinstance(value, Enum):
-        return plain(value.value, outer)
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else str(value)
-    if isinstance(value, int):
-        return int(value)
+    if kind is not dict and kind is not list:  # which are common, and spared these checks
+        if isinstance(value, Enum):
+            return plain(value.value, outer)
+        if isinstance(value, float):
+            return float(value) if math.isfinite(value) else str(value)
+        if isinstance(value, int):
+            return int(value)
     if id(value) in outer or len(outer) > MAX_DEPTH + 10:  # with room for a message around it
         return "[nested too deeply]"
     inner = (*outer, id(value))
-    if isinstance(value, Mapping):
-        return {str(plain(key)): plain(item, inner) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if kind is list or isinstance(value, list | tuple):
         return [plain(item, inner) for item in value]
+    if kind is dict or isinstance(value, Mapping):
+        return {str(plain(key)): plain(item, inner) for key, item in value.items()}
     if isinstance(value, Set):
         return sorted((plain(item, inner) for item in value), key=repr)
     try:

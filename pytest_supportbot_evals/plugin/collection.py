@@ -89,7 +89,10 @@ class Collection:
         for item in items:
             if row := row_of(item):
                 self.plan["rows"][item.nodeid] = identity(item, row)
-                self.selected.setdefault(row.suite, item)
+                first = self.selected.setdefault(row.suite, item)
+                # pytest would look up the test's source again for each row.
+                path, line, name = first.location
+                item.location = (path, line, name.removesuffix(first.name) + item.name)
             elif isinstance(item, VanishedSuite):
                 self.plan["vanished"][item.nodeid] = item.message
         refuse_equal_names(items, self.plan["rows"])

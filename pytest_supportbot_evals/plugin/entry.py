@@ -14,6 +14,7 @@ import pytest
 
 from ..core.settings import Settings
 from .detection import has_evals, uses_golden
+from .garbage import loading
 from .internals import keep_own_bytecode
 from .options import add_options, given, read_settings, snapshot_folder
 
@@ -60,11 +61,12 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         return (yield)
     from ..core.errors import Blocked
 
-    if given(early_config, "json"):
-        from .stored_files import remove_outputs_at_start
+    with loading():
+        if given(early_config, "json"):
+            from .stored_files import remove_outputs_at_start
 
-        remove_outputs_at_start(early_config, settings)
-    imports = imports_for(early_config, settings)
+            remove_outputs_at_start(early_config, settings)
+        imports = imports_for(early_config, settings)
     imports.stand_in_for_keys()
     try:
         return (yield)
@@ -97,9 +99,10 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, Any]:
     if isinstance(collector, pytest.Module) and uses_golden(collector.path):
-        from .runner import runner_for
+        with loading():
+            from .runner import runner_for
 
-        return (yield from runner_for(collector.config).around_import())
+            return (yield from runner_for(collector.config).around_import())
     return (yield)
 
 

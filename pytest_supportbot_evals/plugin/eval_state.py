@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import gc
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +15,10 @@ from ..recording.adapters.patching import Patches
 from ..recording.run_context import RunContext
 from ..recording.scope import Scope
 from ..recording.stand_in_keys import StandInKeys
+from .garbage import rare_collections
 from .held_output import Streams, current_streams, hold_logs, redact_live_logs, route_streams
 
 NUMBERING = threading.RLock()
-
-
-@contextmanager
-def rare_collections() -> Iterator[None]:
-    """Items live until the run ends, so frequent garbage collections would scan them in vain."""
-    before = gc.get_threshold()
-    gc.set_threshold(50_000, 10, 10)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
 
 
 def one_at_a_time(mktemp: Callable[..., Path], *args: Any, **kwargs: Any) -> Path:
@@ -42,6 +32,7 @@ class EvalState:
         self.config, self.context = config, context
         self.patches = Patches()
         self.uncaptured: Streams = {}  # as they are between tests
+        self.routed: Streams = {}
         self.undo: ExitStack | None = None
 
     def enter(self) -> None:
@@ -65,15 +56,18 @@ class EvalState:
 
     def allow_overlap(self) -> None:
         """Rows are about to run ahead of their items."""
+        if self.routed == (streams_now := current_streams()):
+            return
+        self.routed = streams_now
         self.patches.wrap(pytest.TempPathFactory, "mktemp", one_at_a_time)
         hold_logs(self.patches)
-        for streams in (self.uncaptured, current_streams()):
+        for streams in (self.uncaptured, streams_now):
             route_streams(self.patches, self.context.redactor, streams)
 
     def leave(self) -> None:
         if self.undo:
             self.undo.close()
-            self.undo = None
+            self.undo, self.routed = None, {}
 
     def finish(self, *, only_evals: bool) -> None:
         """pytest collects garbage several times as it ends. Once is enough for what rows left."""

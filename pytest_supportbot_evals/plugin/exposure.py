@@ -55,15 +55,14 @@ def texts_in(variables: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def contents(name: str, value: Any) -> list[tuple[Any, Any]]:
-    kind = type(value)
+    kind: Any = type(value)
     try:
         if issubclass(kind, dict):
             return list(islice(dict.items(value), MOST_VALUES))
         if issubclass(kind, list | tuple | set | frozenset):
             names = getattr(kind, "_fields", None) or [name] * MOST_VALUES
             return list(zip(names, value, strict=False))
-        has_own_repr = any("__repr__" in vars(base) for base in kind.__mro__[:-1])
-        has_own_repr &= kind.__module__ != "builtins"
+        has_own_repr = kind.__module__ != "builtins" and kind.__repr__ is not object.__repr__
         return list(object.__getattribute__(value, "__dict__").items()) if has_own_repr else []
     except (AttributeError, RuntimeError):  # it has slots, or another thread is changing it
         return []

@@ -5,9 +5,9 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextvars import copy_context
+from contextvars import Context, copy_context
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
@@ -24,11 +24,20 @@ WINDOW = 16
 IDLE_SECONDS = 0.02
 
 
+class Given(NamedTuple):
+    """What the item that pytest has set up shares with the rows that start ahead of theirs."""
+
+    fixtures: dict[str, Any]
+    context: Context  # wider-scoped fixtures may have set variables in it
+    run_async: RunAsync
+
+
 class Job:
-    def __init__(self, run: RowRun, shared: dict[str, Any], run_async: RunAsync) -> None:
-        self.row_run, self.shared, self.run_async = run, shared, run_async
+    def __init__(self, run: RowRun, given: Given) -> None:
+        self.row_run, self.given = run, given
+        run.job = self
         self.raised: BaseException | None = None
-        self.context = copy_context()  # wider-scoped fixtures may have set variables in it
+        self.context = given.context.copy()
         self.cancelled = self.abandoned = False
         self.running = threading.Lock()
         self.running.acquire()
@@ -39,10 +48,10 @@ class Job:
         run.scope.held_output = []
         try:
             with run.scope:
-                run_with_own_fixtures(run, self.shared, self.run_async)
+                run_with_own_fixtures(run, self.given.fixtures, self.given.run_async)
         except BaseException as raised:
             self.raised = raised
-        if self.abandoned:
+        if self.abandoned or isinstance(self.raised, KeyboardInterrupt):
             return
         try:
             run.end_body(self.raised)
@@ -83,15 +92,56 @@ class Pool:
         self.queue: SimpleQueue[Job | None] = SimpleQueue()
         self.undelivered: set[Job] = set()
         self.workers = 0
-        self.wanted = 1 if session.config.stash[SETTINGS].mode == "replay" else size
+        # Rows that only compute are slowed by threads, so a replay starts with none.
+        self.wanted = 0 if session.config.stash[SETTINGS].mode == "replay" else size
+        self.in_line: Job | None = None  # running in pytest's own thread
+        self.lock = threading.Lock()
+        self.watcher: threading.Thread | None = None
+        self.closed = threading.Event()
 
     def run(self, run: RowRun, run_async: RunAsync) -> None:
         """Start this row and the next ones that need nothing more than it has, then wait for it."""
         __tracebackhide__ = True
-        leader = run.item
-        position = self.positions[leader]
-        if not run.job:
-            self.submit(run, leader, run_async)
+        given = Given(run.item.funcargs, copy_context(), run_async)
+        if not self.wanted:
+            self.run_in_line(job := Job(run, given))
+        else:
+            job = run.job or self.submit(run, given)
+            self.submit_followers(run, given)
+            try:
+                self.wait_for(job)
+            except pytest.fail.Exception:  # a timeout
+                self.abandon(job)
+                raise
+            self.undelivered.discard(job)
+        job.deliver()
+
+    def run_in_line(self, job: Job) -> None:
+        __tracebackhide__ = True
+        if not self.watcher:
+            self.watcher = threading.Thread(target=self.watch, name="eval-idle", daemon=True)
+            self.watcher.start()
+        self.in_line = job
+        try:
+            job.context.run(job.run)
+        finally:
+            job.running.release()
+            with self.lock:
+                self.in_line = None
+
+    def watch(self) -> None:
+        """A row that waits in line, perhaps for the others, gets them started."""
+        while self.in_line or not self.wanted:
+            job, busy_before = self.in_line, time.process_time()
+            if self.closed.wait(IDLE_SECONDS):
+                return
+            with self.lock:
+                if job and job is self.in_line and was_idle(busy_before):
+                    self.grow()
+                    self.submit_followers(job.row_run, job.given)
+
+    def submit_followers(self, run: RowRun, given: Given) -> None:
+        position = self.positions[run.item]
         self.next_position = max(self.next_position, position + 1)
         # Handing rows over in batches spares a switch of threads for each one.
         running_low = self.next_position - position <= max(self.size, self.window // 2)
@@ -100,23 +150,16 @@ class Pool:
             if not follower.get_closest_marker("skip"):
                 if not can_follow(follower, run):
                     break
-                self.submit(self.new_run(follower), leader, run_async)
+                self.submit(self.new_run(follower), given)
             self.next_position += 1
-        assert run.job is not None
-        try:
-            self.wait_for(run.job)
-        except pytest.fail.Exception:  # a timeout
-            self.abandon(run.job)
-            raise
-        self.undelivered.discard(run.job)
-        run.job.deliver()
 
-    def submit(self, run: RowRun, leader: pytest.Function, run_async: RunAsync) -> None:
-        run.job = Job(run, leader.funcargs, run_async)
+    def submit(self, run: RowRun, given: Given) -> Job:
+        job = Job(run, given)
         run.item.stash[ROW_RUN] = run
-        self.undelivered.add(run.job)
-        self.queue.put(run.job)
+        self.undelivered.add(job)
+        self.queue.put(job)
         self.hire()
+        return job
 
     def abandon(self, job: Job) -> None:
         """A thread cannot be stopped, so another takes its place."""
@@ -132,15 +175,18 @@ class Pool:
             # Daemons, so that Ctrl-C need not wait for a stalled call.
             threading.Thread(target=self.work, name=ROW_THREAD, daemon=True).start()
 
+    def grow(self) -> None:
+        """By steps, since one stall may be the disk's. A row in line counts as one in flight."""
+        self.wanted = min(2 * self.wanted or 1, self.size - bool(self.in_line))
+        self.hire()
+
     def wait_for(self, job: Job) -> None:
-        """Rows that only compute are slowed by more threads, so a replay waits to see one idle."""
         while self.wanted < self.size:
             busy_before = time.process_time()
             if job.wait(IDLE_SECONDS):
                 return
-            if time.process_time() - busy_before < IDLE_SECONDS / 2:
-                self.wanted = min(2 * self.wanted, self.size)  # one stall may be the disk's
-                self.hire()
+            if was_idle(busy_before):
+                self.grow()
         job.wait()
 
     def work(self) -> None:
@@ -160,8 +206,13 @@ class Pool:
         return not self.undelivered
 
     def close(self) -> None:
+        self.closed.set()
         for _ in range(self.workers):
             self.queue.put(None)
+
+
+def was_idle(busy_before: float) -> bool:
+    return time.process_time() - busy_before < IDLE_SECONDS / 2
 
 
 def can_follow(item: pytest.Function, leader: RowRun) -> bool:

@@ -26,7 +26,7 @@ from .exceptions import observe_in_fixture, observe_in_test
 from .exposure import notice_failure
 from .held_output import HoldingScope
 from .options import command
-from .suite import SuiteRow, cassette_folder, cassette_name
+from .suite import ROW, SuiteRow, cassette_folder, cassette_name
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult
@@ -110,6 +110,7 @@ class RowRun:
 
     def prefill(self) -> None:
         """Hand the item our own fixtures directly, which spares pytest setting them up."""
+        self.item.funcargs[ROW] = self.row
         if fixtures := self.suite.row_fixtures:  # the row sets these up itself
             self.item.funcargs.update(dict.fromkeys(each.argname for each in fixtures))
         with suppress(FatalModelError):  # the fixture raises it again, once skip marks are weighed

@@ -19,7 +19,7 @@ from ..rows.observed import Finding
 from ..rows.verdict import Rules
 from .collection import Collection
 from .entry import ROW_RUN, SETTINGS, imports_for
-from .eval_state import EvalState, rare_collections
+from .eval_state import EvalState
 from .fixture_cassettes import FixtureCassettes
 from .fixture_users import FixtureUsers
 from .held_output import current_streams
@@ -76,7 +76,7 @@ class Runner:
             controller_for(config).share(self.collection.plan, self.context)
 
     def around_import(self) -> Generator[None, Any, Any]:
-        with self.imports.of_eval_file(), rare_collections():
+        with self.imports.of_eval_file():
             report = yield
         self.context.redactor.learn_environment()  # again, as it may have loaded a .env file
         self.scrubber.scrub(report)

@@ -160,3 +160,26 @@ def test_rows_that_wait_overlap_in_replay_too(project):
         def test_it(): together.wait()
     """)
     assert project.replay("--eval-concurrency=4").counts == (8, 0, 0)
+
+
+def test_a_replay_uses_threads_only_for_rows_that_wait(project):
+    project.rows(rows(8))
+    project.test("""
+        import contextvars, threading
+
+        TENANT, ALL_HERE = contextvars.ContextVar("tenant"), threading.Barrier(4, timeout=30)
+
+        @pytest.fixture(scope="module")
+        def tenant():
+            TENANT.set("ours")
+
+        @pytest.mark.golden([{"input": "a"}])
+        def test_computing(case):
+            assert threading.current_thread() is threading.main_thread()
+
+        @pytest.mark.golden("rows.jsonl")
+        def test_waiting(case, tenant):
+            ALL_HERE.wait()
+            assert TENANT.get() == "ours"
+    """)
+    assert project.replay("--eval-concurrency=4").counts == (9, 0, 0)
