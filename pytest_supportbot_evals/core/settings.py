@@ -1,18 +1,16 @@
-"""How a run behaves. `options.py` fills this from the command line and the ini file."""
+"""How a run behaves. `plugin/options.py` fills this from the command line and the ini file."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from .record import Mode
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     mode: Mode = "replay"
     dry_run: Mode | None = None  # the mode that is estimated, while `mode` is replay
     model: Sequence[str] = ()
