@@ -12,7 +12,7 @@ from .paths import column_key, first_keys
 from .rows import LIST_KEYS, BadData, RawRow, Wanted, listed, too_deep
 
 GAP = re.compile(r"(?:[\s,\ufeff]++|//[^\n]*+)*+")  # what people leave between rows
-COMMA_BEFORE_END = re.compile(r",\s*[}\]]\Z")
+COMMA_BEFORE_END = re.compile(r",\s*[\]}]")
 COLON = re.compile(r"\s*:\s*")
 
 
@@ -88,8 +88,11 @@ class _Cursor:
     def syntax_advice(self, problem: json.JSONDecodeError) -> str:
         if self.text.startswith("<<<<<<<", problem.pos):
             return "there is an unresolved merge conflict. Resolve it."
-        if COMMA_BEFORE_END.search(self.text, self.at, problem.pos + 1):
-            return f"a comma comes before the closing bracket on line {problem.lineno}. Delete it."
+        # Python 3.13 points at the comma, and earlier versions at the bracket.
+        comma = COMMA_BEFORE_END.match(self.text, self.text.rfind(",", 0, problem.pos + 1))
+        if comma and comma.end() > problem.pos:
+            line = self.text.count("\n", 0, comma.end()) + 1
+            return f"a comma comes before the closing bracket on line {line}. Delete it."
         return (
             f"the row is not valid JSON ({problem.msg.removesuffix(' at')} at line "
             f"{problem.lineno}, column {problem.colno}). Check its quotes, commas and brackets."
