@@ -11,6 +11,7 @@ import pytest
 from ..core.errors import EvalError
 from ..core.wording import counted, listed
 from ..results.baseline import Baseline, ModelVariant, Runs, accepted_in
+from ..results.cases import cases_by_test, row_ids
 from .entry import SETTINGS
 from .options import baseline_update
 from .plan import PlannedSuite
@@ -51,7 +52,7 @@ def keep_baseline(
         )
     elif _is_recording(config, suite) and (fixed := _fixed(cases)):
         baseline.drop_fixed(fixed)
-        yield f"{name}: fixed misses were taken out of {path}: {_ids(fixed)}"
+        yield f"{name}: fixed misses were taken out of {path}: {listed(row_ids(fixed))}"
     elif not baseline.runs and any(case["outcome"] in ("pass", "miss") for case in cases):
         yield f"{name}: there is no baseline yet. Accept this run with --snapshot-update."
 
@@ -60,15 +61,13 @@ def stale_baselines(config: pytest.Config, cases: list[CaseResult]) -> Iterator[
     """While the baseline accepts a miss that is fixed, the bug could return unnoticed."""
     if config.stash[SETTINGS].mode != "replay" or baseline_update(config) == "all":
         return
-    by_suite: defaultdict[str, list[CaseResult]] = defaultdict(list)
-    for case in _fixed(cases):
-        by_suite[case["test"]].append(case)
-    for test, fixed in by_suite.items():
+    for test, fixed in cases_by_test(_fixed(cases)).items():
+        ids = listed(row_ids(fixed))
         yield {
             "kind": "fixed",
             "test": test,
             "message": f"{fixed[0]['suite']}: the baseline still accepts misses that are fixed "
-            f"({_ids(fixed)}), so they could return unnoticed. Run `pytest --snapshot-update`.",
+            f"({ids}), so they could return unnoticed. Run `pytest --snapshot-update`.",
         }
 
 
@@ -89,7 +88,3 @@ def _is_recording(config: pytest.Config, suite: PlannedSuite) -> bool:
 
 def _fixed(cases: list[CaseResult]) -> list[CaseResult]:
     return [case for case in cases if "fixed" in case]
-
-
-def _ids(cases: list[CaseResult]) -> str:
-    return listed(list(dict.fromkeys(case["id"] for case in cases)))

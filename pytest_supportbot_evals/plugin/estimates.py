@@ -11,6 +11,7 @@ import pytest
 
 from ..core.usage import FIELDS, Spend
 from ..core.wording import counted, listed, money
+from ..results.cases import row_ids
 from .options import command
 
 if TYPE_CHECKING:
@@ -179,4 +180,4 @@ def by_suite(cases: list[CaseResult]) -> dict[str, list[str]]:
 
 
 def ids_of(cases: list[CaseResult]) -> str:
-    return listed(list(dict.fromkeys(case["id"] for case in cases)), 3)
+    return listed(row_ids(cases), 3)

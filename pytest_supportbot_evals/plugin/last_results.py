@@ -6,7 +6,6 @@ A run with live calls is compared with these, so an edit shows its effect with n
 from __future__ import annotations
 
 import json
-from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ from ..core.files import digest, write_atomically
 from ..core.record import FORMAT
 from ..core.traffic import keys_in
 from ..results.assemble import assemble
-from ..results.cases import suite_key
+from ..results.cases import cases_by_test, suite_key
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -56,12 +55,9 @@ class LastResults:
         return assemble(info, list(record["suites"]), cases, gate="strict", problems=[])
 
     def update(self, record: RunRecord) -> None:
-        by_test = defaultdict(list)
-        for case in record["cases"]:
-            if case["outcome"] in ("pass", "miss"):
-                by_test[case["test"]].append(case)
+        graded = (case for case in record["cases"] if case["outcome"] in ("pass", "miss"))
         with suppress(OSError, EvalError):  # a cache that cannot be written fails no run
-            for test, cases in by_test.items():
+            for test, cases in cases_by_test(graded).items():
                 if len(cases) <= MOST_CASES:
                     self.write(test, cases, record["shared"])
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ import pytest
 
 from ..core.errors import EvalError
 from ..recording.store.folder import CassetteFolder
+from ..results.cases import cases_by_test
 from .baselines import keep_baseline
 from .entry import SETTINGS
 from .options import on_command_line, refuse_moved_root
@@ -25,10 +25,7 @@ if TYPE_CHECKING:
 def keep_files(config: pytest.Config, plan: Plan, cases: list[CaseResult]) -> Iterator[str]:
     """Yields notes on what was done, and then raises an EvalError for what could not be."""
     settings, problems = config.stash[SETTINGS], []
-    by_suite: defaultdict[str, list[CaseResult]] = defaultdict(list)
-    for case in cases:
-        by_suite[case["test"]].append(case)
-    for test, rows in by_suite.items():
+    for test, rows in cases_by_test(cases).items():
         try:
             yield from keep_baseline(config, plan["suites"][test], rows)
         except EvalError as problem:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..core.wording import listed
 from ..recording.model_calls import is_applications_model_call
+from ..results.cases import cases_by_test
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult, Problem
@@ -19,10 +19,7 @@ def suites_without_model(inbox: Inbox) -> Iterator[tuple[PlannedSuite, list[Case
     """Each with its graded rows."""
     if inbox.settings.mode == "live" or inbox.settings.dry_run:
         return
-    by_test: defaultdict[str, list[CaseResult]] = defaultdict(list)
-    for case in inbox.cases:
-        by_test[case["test"]].append(case)
-    for test, cases in by_test.items():
+    for test, cases in cases_by_test(inbox.cases).items():
         suite = inbox.plan["suites"][test]
         if not (suite["live"] or any(has_span(case, "model") for case in cases)):
             yield suite, [case for case in cases if case["outcome"] in ("pass", "miss")]

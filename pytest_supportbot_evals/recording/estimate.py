@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 from ..providers.formats import CHAT, DECISIONS, recognise
 from ..providers.reply import NoAnswer, Reply
 from .call import Call
-from .mismatch import Mismatch, address
+from .mismatch import Mismatch, name_of
 from .writes import is_write
 
 if TYPE_CHECKING:
@@ -171,7 +171,3 @@ def size(value: Any) -> int:
     if isinstance(value, list):
         return sum(map(size, value))
     return len(value) if isinstance(value, str) else 0
-
-
-def name_of(request: dict[str, Any]) -> str:
-    return f"{request['method']} {address(request)}"

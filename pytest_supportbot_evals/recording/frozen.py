@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, NoReturn
 
 from ..core.errors import EvalError
 from .addresses import written
 from .advice import serves_a_model
-from .mismatch import address
+from .mismatch import name_of
 from .scope import enclosing_call
 from .track import by_key
 
@@ -23,8 +22,8 @@ def answer(session: RecordingSession, call: Call) -> None:
     """Give the call a recorded answer, or refuse it."""
     call.learn_credentials()
     playback, request = None if call.enclosed else session.playback, call.request
-    if not (playback and (entry := next(recorded_answers(playback, call), None))):
-        name = request.get("function") or f"{request['method']} {address(request)}"
+    if not (playback and (entry := recorded_answer(playback, call))):
+        name = request.get("function") or name_of(request)
         record = f"Only `record` sends it new requests:\n  {session.command('record')}"
         refuse(session, f"{name} was not sent", record)
     call.take(entry)
@@ -47,14 +46,15 @@ def refuse(session: RecordingSession, what: str, remedy: str) -> NoReturn:
     raise session.blocked_by(EvalError(message, reason="frozen request not recorded"))
 
 
-def recorded_answers(playback: Playback, call: Call) -> Iterator[Entry]:
-    """The row's own, then those that it got on another repeat, model or variant."""
+def recorded_answer(playback: Playback, call: Call) -> Entry | None:
+    """The row's own, or else one that it got on another repeat, model or variant."""
     run, track = playback.run, playback.track()
     if entry := playback.own_answer(call, track):
-        yield entry
-    earlier = [c.stored for c in playback.session.calls if c.stored and c.key == call.key]
+        return entry
     if equal := by_key(track.cassette.calls, run.matcher).get(call.key):
-        yield equal[-1]  # a live model may ask more often than the recorded one did
+        return equal[-1]  # a live model may ask more often than the recorded one did
+    earlier = sum(c.key == call.key for c in playback.session.calls if c.stored)
     for path in run.reuse.of_same_row(playback.about) if run.folder.root else ():
         if equal := by_key(run.reuse.cassette(path).calls, run.matcher).get(call.key):
-            yield equal[min(len(earlier), len(equal) - 1)]
+            return equal[min(earlier, len(equal) - 1)]
+    return None

@@ -94,6 +94,10 @@ def address(request: dict[str, Any]) -> str:
     return f"{request.get('host', 'localhost')}{request.get('path')}"
 
 
+def name_of(request: dict[str, Any]) -> str:
+    return f"{request['method']} {address(request)}"
+
+
 def flatten(value: Any, path: str = "") -> Iterator[str]:
     """A line for each value, and for each line of a text, so that a diff shows just the change."""
     if isinstance(value, dict) and value:

@@ -26,10 +26,10 @@ def no_longer_sent(session: RecordingSession) -> EvalError | None:
     if not writes:
         return None
     from .housekeeping import is_housekeeping
-    from .mismatch import address
+    from .mismatch import name_of
 
     dropped = [
-        f"{request['method']} {address(request)}"
+        name_of(request)
         for request in writes
         if (request["method"], request["path"]) not in session.unrecorded
         and not is_housekeeping(request)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
 from ..core.record import FORMAT, CaseResult, Problem, RunInfo, RunRecord, SuiteSpec
 from ..scoring.reporting import notes_on
+from .cases import cases_by_test
 from .gate import find_problems, unjudged_floors
 from .summary import summarise
 
@@ -39,9 +39,8 @@ def assemble(
 
 def _scorers_notes(specs: list[SuiteSpec], cases: list[CaseResult]) -> Iterator[str]:
     """Of whole suites only, since a row that did not run may be the one that settles a doubt."""
-    by_test: defaultdict[str, list[CaseResult]] = defaultdict(list)
-    for case in cases:
-        by_test[case["test"]].append(case)
+    by_test = cases_by_test(cases)
     for spec in specs:
         if not spec["unselected_rows"]:
-            yield from (f"{spec['name']}: {note}" for note in notes_on(by_test[spec["test"]]))
+            notes = notes_on(by_test.get(spec["test"], []))
+            yield from (f"{spec['name']}: {note}" for note in notes)

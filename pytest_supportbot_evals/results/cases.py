@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,6 +28,19 @@ def cases_of(suites: list[SuiteResult], cases: list[CaseResult]) -> list[list[Ca
     for case in cases:
         groups[suite_key(case)].append(case)
     return [groups[suite_key(suite)] for suite in suites]
+
+
+def cases_by_test(cases: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
+    """Each test function's cases, on all its models and variants."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups[case["test"]].append(case)
+    return dict(groups)
+
+
+def row_ids(cases: Iterable[CaseResult]) -> list[str]:
+    """In order, with a row's repeats counted once."""
+    return list(dict.fromkeys(case["id"] for case in cases))
 
 
 def fails_the_run(case: CaseResult) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..core.statistics import SIGNIFICANCE, paired_p_value
 from ..core.wording import counted, listed, p_text, percent, suite_label
-from .cases import cases_of
+from .cases import cases_of, row_ids
 
 if TYPE_CHECKING:
     from ..core.record import CaseResult, Problem, ProblemKind, Rate, SuiteResult
@@ -57,10 +57,6 @@ def _is_gated(suite: SuiteResult) -> bool:
     return suite["baseline"] or bool(suite["floors"]) or suite["min_pass_rate"] is not None
 
 
-def _ids(cases: list[CaseResult]) -> str:
-    return listed(list(dict.fromkeys(case["id"] for case in cases)))
-
-
 def _failed_rows(suite: SuiteResult, rows: list[CaseResult]) -> Iterator[Problem]:
     failed = [case for case in rows if not case["tolerated"]]
     if errors := Counter(case["reason"] or "" for case in failed if case["outcome"] == "error"):
@@ -69,7 +65,7 @@ def _failed_rows(suite: SuiteResult, rows: list[CaseResult]) -> Iterator[Problem
     misses = [case for case in failed if case["outcome"] == "miss"]
     if critical := [case for case in misses if "critical" in case["tags"]]:
         text = counted(len(critical), "critical miss", "critical misses")
-        yield _problem("critical", suite, f"{text}: {_ids(critical)}")
+        yield _problem("critical", suite, f"{text}: {listed(row_ids(critical))}")
     if others := len(misses) - len(critical):
         why = " that the baseline does not accept" if suite["baseline"] else ""
         yield _problem("misses", suite, counted(others, "miss", "misses") + why)
@@ -78,12 +74,15 @@ def _failed_rows(suite: SuiteResult, rows: list[CaseResult]) -> Iterator[Problem
 def _skipped_rows(suite: SuiteResult, rows: list[CaseResult]) -> Iterator[Problem]:
     skipped = [case for case in rows if case["outcome"] == "skipped"]
     if critical := [case for case in skipped if "critical" in case["tags"]]:
-        text = f"critical rows were skipped: {_ids(critical)}. Run them, or remove the tag."
+        ids = listed(row_ids(critical))
+        text = f"critical rows were skipped: {ids}. Run them, or remove the tag."
         yield _problem("skipped", suite, text)
     if held := [case for case in skipped if case["baseline"] and "critical" not in case["tags"]]:
         advice = "Run them, or take them out of the baseline with `pytest --snapshot-update`."
         yield _problem(
-            "skipped", suite, f"rows of the baseline were skipped: {_ids(held)}. {advice}"
+            "skipped",
+            suite,
+            f"rows of the baseline were skipped: {listed(row_ids(held))}. {advice}",
         )
 
 

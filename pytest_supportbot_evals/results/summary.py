@@ -20,7 +20,7 @@ from ..core.record import (
 from ..core.statistics import pass_at_k, pass_hat_k, percentile, rate_interval, share
 from ..core.usage import Spend, add_usage
 from ..scoring.reporting import summaries
-from .cases import SuiteKey, distinct_reasons, newly_broken, suite_key
+from .cases import SuiteKey, distinct_reasons, newly_broken, row_ids, suite_key
 
 MAX_TAGS = 200
 
@@ -60,7 +60,7 @@ def _suite(spec: SuiteSpec, group: list[CaseResult], scored: Summaries) -> Suite
     passes = Counter(case["id"] for case in cases if case["outcome"] == "pass")
     misses = [case for case in cases if case["outcome"] == "miss"]
     rows = [(passes.get(row, 0), count) for row, count in tries.items()]
-    accepted = _ids(case for case in cases if case["baseline"] == "miss")
+    accepted = row_ids(case for case in cases if case["baseline"] == "miss")
     latencies = sorted(case["latency"] for case in cases if case["latency"] is not None)
     whole_cost = Spend.of(usage).whole_cost if usage["calls"] else None
     return {
@@ -76,8 +76,8 @@ def _suite(spec: SuiteSpec, group: list[CaseResult], scored: Summaries) -> Suite
         "error_reasons": _reasons(case for case in cases if case["outcome"] == "error"),
         "pass_hat_k": pass_hat_k(rows),
         "pass_at_k": pass_at_k(rows),
-        "flaky": [row for row in _ids(misses) if row in passes],
-        "broken": _ids(filter(newly_broken, cases)),
+        "flaky": [row for row in row_ids(misses) if row in passes],
+        "broken": row_ids(filter(newly_broken, cases)),
         "fixed": [row for row in accepted if passes[row] == tries[row]],
         "latency_p50": percentile(latencies, 0.5),
         "latency_p90": percentile(latencies, 0.9),
@@ -87,10 +87,6 @@ def _suite(spec: SuiteSpec, group: list[CaseResult], scored: Summaries) -> Suite
         "metrics": _metrics(cases),
         **scored,
     }
-
-
-def _ids(cases: Iterable[CaseResult]) -> list[str]:
-    return list(dict.fromkeys(case["id"] for case in cases))
 
 
 def _reasons(cases: Iterable[CaseResult]) -> dict[str, int]:
@@ -126,7 +122,7 @@ def _rate(passed: int, cases: list[CaseResult]) -> Rate:
         "passed": passed,
         "cases": len(cases),
         "pass_rate": passed / len(cases),
-        "interval": rate_interval(passed, len(cases), len(_ids(cases))),
+        "interval": rate_interval(passed, len(cases), len(row_ids(cases))),
     }
 
 
