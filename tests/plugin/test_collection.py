@@ -66,7 +66,7 @@ def test_models_variants_and_repeats_multiply_only_where_they_are_used(project):
         ("own_models", "x", None),
     ]
     assert run.record["suites"][0]["pass_hat_k"] == [0.5, 0]
-    assert "1 flaky row" in run.out
+    assert "1 flaky: a" in run.out
     run = project.run("--eval-model=one", "--eval-model=two", "-k", "v1")
     assert setups(run) == [("prompts", "one", "v1"), ("prompts", "two", "v1")]
 
